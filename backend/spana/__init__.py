@@ -1,0 +1,1 @@
+"""Incidents, accounts, jobs, the API, file formats and the command line."""

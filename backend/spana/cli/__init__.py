@@ -1,0 +1,29 @@
+"""The `spana` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
+
+import sys
+
+import typer
+
+from spana.cli import consensus, link, locate, plan_air, plan_streets, predict, serve
+from spana_models.errors import InputError
+
+app = typer.Typer(
+    help="Plan and run searches for missing people.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+plan = typer.Typer(help="Plan routes for drones, vehicles and teams.", no_args_is_help=True)
+
+for module in (serve, consensus, predict, locate, link):
+    app.add_typer(module.commands)
+for module in (plan_air, plan_streets):
+    plan.add_typer(module.commands)
+app.add_typer(plan, name="plan")
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"spana: {error}")

@@ -1,0 +1,1 @@
+"""The edge between WGS84 and the metres that the science works in."""

@@ -1,0 +1,36 @@
+"""Compiles numba kernels, with a disk cache that cannot go stale."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
+    digest = hashlib.sha256(b"".join(source for source in sources if b"spana_models.jit" in source))
+    return str(user_cache_path("spana") / "kernels" / f"{package.name}-{digest.hexdigest()[:16]}")
+
+
+def kernel_with(**options: Any) -> Callable[[Function], Function]:
+    """Return a decorator like `kernel` with further numba options, such as `fastmath` or `inline`."""
+
+    def compile_lazily(function: Function) -> Function:
+        # numba notices a change in the kernel's own file only, so the folder is named after all the kernel files
+        # beside it. A kernel may therefore use only kernels and constants from kernel files of its own package.
+        cast(Any, numba.config).CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+
+    return compile_lazily
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call. It releases the GIL, so threads run kernels side by side."""
+    return kernel_with()(function)
