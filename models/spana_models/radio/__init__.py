@@ -1,0 +1,1 @@
+"""Finding a phone from the strength of its signal, and steering a drone towards it."""

@@ -1,0 +1,33 @@
+"""From readings to a fix, by any of the estimators."""
+
+from collections.abc import Callable
+
+from spana_models.radio.contacts import Contact, find_contacts
+from spana_models.radio.field import field_likelihood
+from spana_models.radio.fix import Fix, Prior
+from spana_models.radio.methods import Method, choose
+from spana_models.radio.readings import Readings
+from spana_models.radio.surface import Surface
+
+ESTIMATORS: dict[str, Method[Callable[[Contact], Surface]]] = {
+    "field": Method(
+        "Field model", "Allows for unknown power, obstacles and drop-outs. Use it on real searches.", field_likelihood
+    ),
+}
+
+
+def locate(readings: Readings, *, prior: Prior | None = None, estimator: str = "field") -> Fix | None:
+    """Locate the best-supported contact in cleaned readings. Return None if nothing has been heard."""
+    likelihood = choose(ESTIMATORS, estimator, "estimator")
+    return next((Fix.of(contact, likelihood(contact), prior) for contact in find_contacts(readings)), None)
+
+
+def locate_all(readings: Readings, *, prior: Prior | None = None, estimator: str = "field") -> list[Fix]:
+    """Locate each of the far-apart places where packets were heard, the best-supported first."""
+    likelihood = choose(ESTIMATORS, estimator, "estimator")
+    return [Fix.of(contact, likelihood(contact), prior) for contact in find_contacts(readings)]
+
+
+def warm_up() -> None:
+    """Compile the kernels, so that the first real packet does not wait for them."""
+    locate(Readings.of([0, 1], [[0, 0], [10, 0]], 30, [float("nan"), -80]).cleaned())

@@ -1,0 +1,101 @@
+"""A density over the ground, known at the nodes of a mesh that is fine where it matters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import contourpy
+import numpy as np
+import shapely
+
+from spana_models.arrays import Floats
+from spana_models.grid import Grid, Raster
+
+RASTER_CELLS = 200
+FAINTEST = 1e-30
+
+
+def mesh_points(x_m: Floats, y_m: Floats) -> Floats:
+    """The nodes of a mesh, row by row from the south, shape (nodes, 2)."""
+    points = np.empty((len(y_m), len(x_m), 2))
+    points[..., 0], points[..., 1] = x_m, y_m[:, None]
+    return points.reshape(-1, 2)
+
+
+def node_areas_m2(x_m: Floats, y_m: Floats) -> Floats:
+    return np.outer(np.gradient(y_m), np.gradient(x_m))
+
+
+def _interpolation(nodes_m: Floats, at_m: Floats) -> tuple[Floats, Floats]:
+    """The node before each position, and the share of the way to the next."""
+    place = np.interp(at_m, nodes_m, np.arange(len(nodes_m)))
+    before = np.minimum(place.astype(np.int64), len(nodes_m) - 2)
+    return before, place - before
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Probability per square metre, shape (rows, cols), at rising `y_m` and `x_m`. It is zero outside them."""
+
+    x_m: Floats
+    y_m: Floats
+    density: Floats
+
+    @classmethod
+    def normalised(cls, x_m: Floats, y_m: Floats, weights: Floats) -> Self:
+        """Scale values that are proportional to the density, one per node."""
+        weights = np.maximum(weights.reshape(len(y_m), len(x_m)) / max(weights.max(), 1e-300), FAINTEST)
+        return cls(x_m, y_m, weights / np.sum(weights * node_areas_m2(x_m, y_m)))
+
+    @classmethod
+    def of_raster(cls, raster: Raster) -> Self:
+        return cls.normalised(*raster.grid.axes_m(), raster.values.astype(np.float64))
+
+    @cached_property
+    def points_m(self) -> Floats:
+        return mesh_points(self.x_m, self.y_m)
+
+    @cached_property
+    def mass(self) -> Floats:
+        """The probability that each node stands for, shape (rows, cols)."""
+        return self.density * node_areas_m2(self.x_m, self.y_m)
+
+    def at(self, xy_m: Floats) -> Floats:
+        """The density at points of shape (k, 2), interpolated in its logarithm."""
+        x_m, y_m = xy_m.T
+        (col, east), (row, north) = _interpolation(self.x_m, x_m), _interpolation(self.y_m, y_m)
+        log = np.log(self.density)
+        southern, northern = ((1 - east) * log[at, col] + east * log[at, col + 1] for at in (row, row + 1))
+        inside = (x_m >= self.x_m[0]) & (x_m <= self.x_m[-1]) & (y_m >= self.y_m[0]) & (y_m <= self.y_m[-1])
+        return np.where(inside, np.exp((1 - north) * southern + north * northern), 0.0)
+
+    def median_m(self) -> Floats:
+        """The point with the least expected distance to the phone, by Weiszfeld's iteration."""
+        mass = self.mass.ravel()
+        centre_m = mass @ self.points_m
+        softening_m2 = 0.1 * node_areas_m2(self.x_m, self.y_m).ravel()
+        for _ in range(8):
+            squares_m2 = (self.x_m - centre_m[0]) ** 2 + (self.y_m[:, None] - centre_m[1]) ** 2
+            pull = mass / np.sqrt(squares_m2.ravel() + softening_m2)
+            centre_m = pull @ self.points_m / pull.sum()
+        return np.asarray(centre_m)
+
+    def region(self, share: float) -> shapely.Geometry:
+        """The smallest ground that holds a share of the probability."""
+        order = np.argsort(self.density, axis=None)[::-1]
+        mass = self.mass.ravel()[order]
+        log = np.log(self.density)
+        level = np.interp(share, np.cumsum(mass) - mass / 2, log.ravel()[order]) - 1e-6
+        contours = contourpy.contour_generator(self.x_m, self.y_m, log, fill_type="OuterOffset")
+        polygons = []
+        for points, offsets in zip(*contours.filled(level, np.inf), strict=True):
+            shell, *holes = np.split(points, offsets[1:-1])
+            polygons.append(shapely.Polygon(shell, holes))
+        return polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons)
+
+    def raster(self) -> Raster:
+        """Probability per cell over the ground that holds nearly all of it, scaled to sum to 1."""
+        west, south, east, north = bounds_m = self.region(0.995).bounds
+        grid = Grid.covering(bounds_m, max(east - west, north - south, RASTER_CELLS) / RASTER_CELLS)
+        values = self.at(grid.centres_m()).reshape(grid.shape)
+        return Raster(grid, values / values.sum())
