@@ -1,0 +1,39 @@
+"""`spana convert`: what an import would bring, as GeoJSON."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spana.cli.terminal import tell
+from spana_models.errors import InputError
+
+commands = typer.Typer()
+
+_SKIPPED_SHOWN = 20
+
+
+@commands.command()
+def convert(
+    file: Annotated[
+        Path, typer.Argument(help="GeoJSON, CalTopo, KML, KMZ, GPX, zipped shapefile, GeoPackage or flight log.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .geojson file. By default, standard output.")
+    ] = None,
+) -> None:
+    """Write the areas, lines and points of a file as GeoJSON, and say what is skipped and why."""
+    from spana.formats.areas import read_features, write_geojson
+
+    if output and output.suffix.lower() not in (".geojson", ".json"):
+        raise InputError(f"{output.name}: convert writes GeoJSON. End the name with .geojson.")
+    found = read_features(file.read_bytes(), file.name)
+    geojson = write_geojson(found.features)
+    if output:
+        output.write_bytes(geojson)
+    else:
+        typer.echo(geojson, nl=False)
+    for skipped in found.skipped[:_SKIPPED_SHOWN]:
+        tell(f"Skipped {skipped.name!r}. {skipped.reason}")
+    counts = {"Areas": found.areas, "lines": found.lines, "points": found.points, "skipped": found.skipped}
+    tell(", ".join(f"{kind}: {len(items)}" for kind, items in counts.items()) + ".")

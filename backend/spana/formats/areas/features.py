@@ -1,0 +1,131 @@
+"""What an import brings, whatever the file's format."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from spana.formats.text import tidy
+from spana_models.errors import InputError
+
+MAX_FILE_MB = 50
+MAX_FEATURES = 50_000
+MAX_VERTICES = 2_000_000
+MAX_NAME_LENGTH = 200
+
+_NAME_KEYS = ("name", "title", "sector", "label", "namn", "nimi", "navn", "letter", "number")
+_IPP_NAME = re.compile(r"\b(ipp|lkp|pls|initial planning point|last known (point|position)|point last seen)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A flat shape in (lon, lat) degrees. Property keys are in lower case, and values are fit for JSON."""
+
+    name: str
+    shape: Geometry
+    properties: dict[str, Any]
+    folder: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+@dataclass
+class Import:
+    """Areas are polygons or multipolygons as drawn, so they may cross themselves. Lines may have several parts."""
+
+    source: str
+    areas: list[Feature] = field(default_factory=list)
+    lines: list[Feature] = field(default_factory=list)
+    points: list[Feature] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    vertices: int = 0
+
+    @property
+    def features(self) -> list[Feature]:
+        return self.areas + self.lines + self.points
+
+    @property
+    def ipp(self) -> Feature | None:
+        """The marker named as the initial planning point, or else as the last known point or point last seen."""
+        named = [(match[0].lower(), point) for point in self.points if (match := _IPP_NAME.search(point.name))]
+        return min(named, key=lambda pair: not pair[0].startswith("i"))[1] if named else None
+
+    def add(self, shape: Geometry | None, properties: dict[str, Any], folder: str = "") -> None:
+        """File a shape in degrees under areas, lines or points, or under skipped if it is of no use."""
+        properties = plain_properties(properties)
+        if shape is None or shape.is_empty:
+            return self.skip(properties, "It has no position.")
+        xy = shapely.get_coordinates(shape)
+        self._count(len(xy))
+        # Web maps run past 180 degrees when drawn across the antimeridian.
+        if not (np.abs(xy) <= (360, 90)).all():
+            return self.skip(properties, "Its coordinates are not longitude and latitude in degrees, in that order.")
+        if np.abs(xy[:, 0]).max() > 180:
+            xy[:, 0] = (xy[:, 0] + 180) % 360 - 180
+            shape = shapely.transform(shape, lambda _: xy)
+        for part in _by_kind(shape):
+            dimension = int(shapely.get_dimensions(part))
+            if dimension == 2 and not part.area and not part.convex_hull.area:
+                self.skip(properties, "Its outline encloses no ground.")
+                continue
+            features, kind = ((self.points, "Point"), (self.lines, "Line"), (self.areas, "Area"))[dimension]
+            features.append(Feature(_name(properties) or f"{kind} {len(features) + 1}", part, properties, tidy(folder)))
+            self._count(0)
+        return None
+
+    def skip(self, properties: dict[str, Any], reason: str) -> None:
+        self.skipped.append(Skipped(_name(plain_properties(properties)) or "Unnamed", reason))
+        self._count(0)
+
+    def _count(self, vertices: int) -> None:
+        self.vertices += vertices
+        features = len(self.areas) + len(self.lines) + len(self.points) + len(self.skipped)
+        check_amount(self.source, features=features, vertices=self.vertices)
+
+
+def check_amount(source: str, *, features: int = 0, vertices: int = 0) -> None:
+    for amount, limit, things in ((features, MAX_FEATURES, "features"), (vertices, MAX_VERTICES, "vertices")):
+        if amount > limit:
+            raise InputError(f"{source} has more than {limit:,} {things}. Export only the search area.")
+
+
+def plain_properties(properties: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): _plain(value) for key, value in properties.items()}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | list | dict | None) else str(value)
+
+
+def _name(properties: dict[str, Any]) -> str:
+    keys = [*_NAME_KEYS, *(key for key in properties if key.startswith("name") or key.endswith("name")), "id"]
+    values = (properties.get(key) for key in keys)
+    names = (
+        tidy(str(value).removesuffix(".0") if isinstance(value, float) else str(value))
+        for value in values
+        if isinstance(value, str | int | float)
+    )
+    return next(filter(None, names), "")[:MAX_NAME_LENGTH]
+
+
+def _by_kind(shape: Geometry) -> list[Geometry]:
+    """Return a shape as at most one area, at most one line, and single points."""
+    if isinstance(shape, shapely.Point | shapely.LineString | shapely.Polygon):
+        return [shape]
+    parts = shapely.get_parts(shape)
+    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        parts = shapely.get_parts(parts)
+    parts = parts[~shapely.is_empty(parts)]
+    points, lines, areas = (parts[shapely.get_dimensions(parts) == dimension] for dimension in range(3))
+    groups = ((areas, shapely.multipolygons), (lines, shapely.multilinestrings))
+    return [*(same[0] if len(same) == 1 else join(same) for same, join in groups if len(same)), *points]
