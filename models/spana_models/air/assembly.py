@@ -1,0 +1,117 @@
+"""From a path for each slot to a scored and checked plan."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from spana_models.air import paths
+from spana_models.air.bound import pos_bound
+from spana_models.air.feasibility import violations
+from spana_models.air.fleet import Fleet
+from spana_models.air.flight import Flight, Slot
+from spana_models.air.plan import AirPlan, PosCurve, Sortie
+from spana_models.air.problem import FULL_COVERAGE
+from spana_models.air.scoring import Score, Track, score_tracks
+from spana_models.arrays import Floats
+from spana_models.errors import InputError
+
+Searches = list[Floats]
+"""A path for each slot of a fleet, from its start and without the way home. A single point means no search."""
+
+_CURVE_POINTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Scheduled:
+    slot: Slot
+    flight: Flight
+    takeoff_s: float
+    track: Track
+
+
+def schedule(fleet: Fleet, searches: Searches) -> list[Scheduled]:
+    """The flights in order of take-off. Each drone takes off again as soon as its battery is changed."""
+    ready_s, flown_m = np.zeros((2, len(fleet.problem.drones)))
+    flights = []
+    for slot, search_m in zip(fleet.slots, searches, strict=True):
+        if len(search_m) > 1 or slot.in_flight:
+            flight, takeoff_s = slot.fly(slot.closed(search_m)), float(ready_s[slot.index])
+            track = Track(flight.waypoints_m, takeoff_s + flight.times_s, slot.sensor, flown_m[slot.index])
+            flights.append(Scheduled(slot, flight, takeoff_s, track))
+            ready_s[slot.index] += flight.duration_s + slot.drone.battery_change_s
+            flown_m[slot.index] += paths.length_m(flight.waypoints_m)
+    if not flights:
+        raise InputError(
+            "The search area is out of range: no drone can climb, get there and land again before its reserve. "
+            "Launch closer, or allow a longer endurance."
+        )
+    return sorted(flights, key=lambda scheduled: scheduled.takeoff_s)
+
+
+def score(fleet: Fleet, flights: list[Scheduled]) -> Score:
+    return score_tracks(fleet.probability, [scheduled.track for scheduled in flights])
+
+
+def assemble(fleet: Fleet, searches: Searches, planner: str) -> AirPlan:
+    flights = schedule(fleet, searches)
+    scored = score(fleet, flights)
+    if scored.pos == 0:
+        raise InputError(
+            "The search area is out of range once climb, wind and no-fly zones are counted. "
+            "Launch closer, or allow a longer endurance."
+        )
+    pos = np.bincount(scored.track, scored.found, len(flights))
+    time_s = np.linspace(0, max(each.takeoff_s + each.flight.duration_s for each in flights), _CURVE_POINTS)
+    plan = AirPlan(
+        planner=planner,
+        sorties=tuple(_sortie(number + 1, each, float(pos[number])) for number, each in enumerate(flights)),
+        pos=scored.pos,
+        poa=float(fleet.problem.probability.values.sum(dtype=np.float64)),
+        curve=PosCurve(time_s, np.interp(time_s, scored.time_s, scored.found.cumsum(), 0), pos_bound(fleet, time_s)),
+        mean_distance_to_detection_m=float(scored.found @ scored.flown_m / scored.pos),
+        mean_time_to_detection_s=float(scored.found @ scored.time_s / scored.pos),
+        terrain_known=fleet.problem.elevation is not None,
+        warnings=tuple(_warnings(fleet, flights, scored.pos)),
+    )
+    if faults := violations(fleet, plan):
+        raise RuntimeError(f"The {planner} planner made a plan that cannot be flown. {' '.join(faults)}")
+    return plan
+
+
+def _sortie(number: int, scheduled: Scheduled, pos: float) -> Sortie:
+    slot, flight = scheduled.slot, scheduled.flight
+    # A drone that is to stay where it is still gets a line, which every map and file can hold.
+    keep = np.arange(max(2, len(flight.times_s))) % len(flight.times_s)
+    return Sortie(
+        number=number,
+        drone=slot.index,
+        waypoints_m=flight.waypoints_m[keep],
+        heights_m=flight.heights_m[keep],
+        times_s=scheduled.track.times_s[keep],
+        height_above_ground_m=slot.height_m,
+        sensor=slot.sensor,
+        takeoff_s=scheduled.takeoff_s,
+        flight_time_s=flight.duration_s,
+        length_m=paths.length_m(flight.waypoints_m),
+        pos=pos,
+    )
+
+
+def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[str]:
+    if fleet.problem.elevation is None:
+        yield "Terrain is unknown: heights are above the launch point, and rising ground is not allowed for."
+    hidden = 1 - fleet.poa / fleet.problem.probability.values.sum()
+    if hidden >= 0.001:
+        yield f"{hidden:.1%} of the probability is hidden by no-fly zones. Search that ground another way."
+    if fleet.unlimited and pos < FULL_COVERAGE * fleet.poa:
+        yield f"The routes cover only {pos / fleet.poa:.1%} of the probability in sight."
+    flying = {each.slot.index: each.slot for each in flights}
+    for index, drone in enumerate(fleet.problem.drones):
+        name = drone.name or f"Drone {index + 1}"
+        if index not in flying:
+            yield f"{name} stays on the ground: it has nothing useful in range."
+        elif flying[index].height_m < drone.height_m:
+            yield f"{name} flies at {flying[index].height_m:.0f} m, lower than asked, to fit under the ceiling."
+        if index in flying and fleet.slots[index].home_time_s > fleet.slots[index].budget_s:
+            yield f"{name} cannot land without using its reserve. Bring it down now."

@@ -1,0 +1,136 @@
+"""Turns a problem into sorties to fill, and refuses what cannot be flown."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spana_models.air.airspace import drone_airspaces, in_sight
+from spana_models.air.flight import Slot
+from spana_models.air.heights import BAND_M, TOLERANCE_M
+from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem
+from spana_models.errors import InputError
+from spana_models.grid import Grid, Raster
+
+LOWEST_STACKED_M = 20.0
+MAX_SEARCH_M = 10_000_000
+MAX_TRANSIT_M = 150_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fleet:
+    """The sorties of all drones, first sorties first, and the part of the map that they can look at."""
+
+    problem: AirProblem
+    slots: list[Slot]
+    probability: Raster
+
+    @property
+    def poa(self) -> float:
+        return float(self.probability.values.sum())
+
+    @property
+    def unlimited(self) -> bool:
+        return any(not drone.limited for drone in self.problem.drones)
+
+    @property
+    def radius_m(self) -> float:
+        return min(slot.sensor.radius_m for slot in self.slots)
+
+    @property
+    def swath_area_m2(self) -> float:
+        """The most ground that all sorties together could pass over."""
+        return sum(slot.reach_m * slot.sensor.swath_m for slot in self.slots)
+
+
+def muster(problem: AirProblem) -> Fleet:
+    heights_m, band_m = stack_heights(problem)
+    spaces = drone_airspaces(problem)
+    first = [Slot(problem, index, 0, heights_m[index], band_m, space) for index, space in enumerate(spaces)]
+    visible = in_sight(_cropped(problem.probability), [(slot.airspace, slot.sensor.radius_m) for slot in first])
+    if not visible.values.any():
+        raise InputError("All of the probability lies inside or behind no-fly zones, out of the sensors' sight.")
+    visible = _cropped(visible)
+    _require_in_range(visible, first)
+    later = [replace(slot, turn=1) for slot in first if slot.drone.limited]
+    turns = problem.sorties or (_sorties_needed(visible, later) if len(later) == len(first) else 1)
+    fleet = Fleet(problem, first + [replace(slot, turn=turn) for turn in range(1, turns) for slot in later], visible)
+    _require_bounded(fleet)
+    return fleet
+
+
+def stack_heights(problem: AirProblem) -> tuple[list[float], float]:
+    """Give each drone its own height, as near the asked one as may be, and the band in which it follows terrain."""
+    asked_m = np.array([drone.height_m for drone in problem.drones], dtype=np.float64)
+    if len(asked_m) == 1:
+        return asked_m.tolist(), BAND_M
+    band_m = problem.separation_m / 2
+    top_m = problem.ceiling_m - (0 if problem.elevation is None else band_m + 2 * TOLERANCE_M)
+    order, steps_m = np.argsort(asked_m, kind="stable"), problem.separation_m * np.arange(len(asked_m))
+    heights_m = np.empty_like(asked_m)
+    heights_m[order] = np.minimum(np.maximum.accumulate(asked_m[order] - steps_m), top_m - steps_m[-1]) + steps_m
+    if heights_m.min() < min(LOWEST_STACKED_M, asked_m.min()):
+        raise InputError(
+            f"{len(asked_m)} drones, {problem.separation_m:g} m apart in height, do not fit under the ceiling of "
+            f"{problem.ceiling_m:g} m. Use fewer drones or less separation."
+        )
+    return heights_m.tolist(), band_m
+
+
+def _cropped(raster: Raster) -> Raster:
+    grid = raster.grid
+    rows, cols = (np.flatnonzero(raster.values.any(axis=axis)) for axis in (1, 0))
+    values = raster.values[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1].astype(np.float64)
+    west_m, south_m = grid.west_m + int(cols[0]) * grid.cell_m, grid.south_m + int(rows[0]) * grid.cell_m
+    return Raster(Grid(west_m, south_m, grid.cell_m, *values.shape), values)
+
+
+def _require_in_range(probability: Raster, slots: list[Slot]) -> None:
+    x_m, y_m = probability.grid.axes_m()
+    shortfalls = []
+    for slot in slots:
+        away_m = np.hypot(x_m[None] - slot.start_m[0], y_m[:, None] - slot.start_m[1])[probability.values > 0].min()
+        fresh = replace(slot, turn=1)
+        reach_m = min(fresh.reach_m / (2 if slot.problem.return_to_launch else 1), MAX_TRANSIT_M)
+        shortfalls.append((away_m - slot.sensor.radius_m - probability.grid.cell_m - reach_m, away_m, reach_m))
+    shortfall_m, away_m, reach_m = min(shortfalls)
+    if shortfall_m > 0:
+        raise InputError(
+            f"The search area is out of range: it begins {away_m / 1000:,.1f} km from the start, and a drone can go "
+            f"{reach_m / 1000:,.1f} km out. Launch closer, and check that latitude comes before longitude."
+        )
+
+
+def area_to_cover_m2(probability: Raster, share: float) -> float:
+    """The least ground that holds a share of the probability."""
+    best_first = np.sort(probability.values, axis=None)[::-1].cumsum()
+    return float(np.searchsorted(best_first, share * best_first[-1]) + 1) * probability.grid.cell_area_m2
+
+
+def _passes_needed(slot: Slot) -> float:
+    pod = slot.sensor.pass_pod
+    return 1.0 if pod == 1 else math.log(1 - FULL_COVERAGE) / math.log(1 - pod)
+
+
+def _sorties_needed(probability: Raster, slots: list[Slot]) -> int:
+    """Enough rounds of sorties to cover the map, allowing for the flight out and back and for overlap."""
+    if not slots[0].problem.return_to_launch:
+        return 1
+    x_m, y_m = probability.grid.axes_m()
+    round_m2 = 1.0
+    for slot in slots:
+        away_m = np.hypot(x_m[None] - slot.start_m[0], y_m[:, None] - slot.start_m[1])
+        transit_m = np.average(away_m, weights=probability.values)
+        searching_m = 0.75 * max(slot.reach_m - transit_m, slot.reach_m / 4)
+        round_m2 += searching_m * slot.sensor.swath_m / _passes_needed(slot)
+    return min(MAX_SORTIES, math.ceil(area_to_cover_m2(probability, FULL_COVERAGE) / round_m2))
+
+
+def _require_bounded(fleet: Fleet) -> None:
+    per_metre_m2 = max(slot.sensor.swath_m / _passes_needed(slot) for slot in fleet.slots)
+    length_m = area_to_cover_m2(fleet.probability, FULL_COVERAGE) / per_metre_m2
+    if min(length_m, sum(slot.reach_m for slot in fleet.slots)) > MAX_SEARCH_M:
+        raise InputError(
+            f"This search would take over {MAX_SEARCH_M // 1000:,} km of flight. "
+            "Give the drones an endurance or a shorter range, or choose a smaller area."
+        )
