@@ -1,0 +1,208 @@
+"""Heights that follow the ground, and the height at which a drone can come straight home.
+
+Elevations are metres above sea level. The ground is taken to be bilinear between the centres of the raster's cells.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from spana_models.arrays import Floats, Ints
+from spana_models.errors import InputError
+from spana_models.grid import Raster
+from spana_models.jit import kernel
+
+CEILING_M = 120.0
+BAND_M = 10.0
+TOLERANCE_M = 0.1
+"""The most by which the ground strays from the straight lines between the points at which it is sampled."""
+
+_LEVELS = 5
+_SHORT_LEG_M = 5.0
+
+
+@dataclass(frozen=True)
+class LostLink:
+    """What a level, straight flight home meets, from anywhere on a route."""
+
+    height_m: float
+    """The return height above the launch point that clears all the ground on the way."""
+    highest_above_ground_m: float
+    over_ceiling: bool
+    crosses_no_fly: bool
+    terrain_known: bool
+
+
+def ground_m(elevation: Raster, xy_m: ArrayLike) -> Floats:
+    """The elevation under points of shape (..., 2); NaN off the raster and beside its voids."""
+    grid, points_m = elevation.grid, np.asarray(xy_m, dtype=np.float64)
+    col = np.clip((points_m[..., 0] - grid.west_m) / grid.cell_m - 0.5, 0, grid.cols - 1)
+    row = np.clip((points_m[..., 1] - grid.south_m) / grid.cell_m - 0.5, 0, grid.rows - 1)
+    west, east, south, north = (edge(axis).astype(np.int64) for axis in (col, row) for edge in (np.floor, np.ceil))
+    lower, upper = (
+        elevation.values[side, west] * (1 - col % 1) + elevation.values[side, east] * (col % 1)
+        for side in (south, north)
+    )
+    return np.where(grid.index(points_m) >= 0, lower * (1 - row % 1) + upper * (row % 1), np.nan)
+
+
+def follow_terrain(
+    path_m: ArrayLike, elevation: Raster, height_m: float, ceiling_m: float = CEILING_M, band_m: float = BAND_M
+) -> Floats:
+    """Give a path elevations, adding the fewest waypoints that hold its height above the ground all the way.
+
+    The drone stays between `height_m` and `height_m + band_m` above the ground, to within `TOLERANCE_M`, and never
+    passes the ceiling. Close under the ceiling the band narrows to half its width, and then moves down.
+
+    Returns
+    -------
+    waypoints_m
+        East, north and elevation, shape (n, 3). Every corner of the path is among them.
+    """
+    if not 0 < height_m <= ceiling_m:
+        raise InputError(
+            f"A height of {height_m:g} m is not between the ground and the ceiling of {ceiling_m:g} m. "
+            "Change the height, or raise the ceiling if you are permitted to."
+        )
+    top_m = min(height_m + band_m, ceiling_m - 2 * TOLERANCE_M)
+    bottom_m = min(height_m, max(top_m - band_m / 2, top_m / 2))
+
+    corners_m = np.asarray(path_m, dtype=np.float64)[:, :2]
+    corners_m = corners_m[np.r_[True, np.diff(corners_m, axis=0).any(axis=1)]]
+    legs_m = [corners_m[:1], *(_samples(start, end, elevation)[1:] for start, end in pairwise(corners_m))]
+    samples_m = np.concatenate(legs_m)
+    along_m = np.r_[0.0, np.linalg.norm(np.diff(samples_m, axis=0), axis=1).cumsum()]
+    under_m = ground_m(elevation, samples_m)
+    _require_known(under_m, samples_m, along_m, elevation)
+
+    counts = [len(leg) for leg in legs_m]
+    next_corner = np.repeat(np.cumsum(counts) - 1, counts)[1:]
+    levels_m = np.linspace(bottom_m, top_m, _LEVELS)
+    sample, level = np.divmod(_fewest_waypoints(along_m, under_m, levels_m, next_corner), _LEVELS)
+    return np.column_stack([samples_m[sample], under_m[sample] + levels_m[level]])
+
+
+def total_climb_m(waypoints_m: Floats, launch_ground_m: float) -> float:
+    """All the metres gained, the take-off included."""
+    return float(np.diff(waypoints_m[:, 2], prepend=launch_ground_m).clip(min=0).sum())
+
+
+def lost_link(
+    paths_m: Sequence[Floats],
+    home_m: ArrayLike,
+    elevation: Raster | None,
+    height_m: float,
+    ceiling_m: float = CEILING_M,
+    no_fly: shapely.Geometry | None = None,
+) -> LostLink:
+    """Find the return height that keeps `height_m` above the ground on a straight line home from any point."""
+    home = np.asarray(home_m, dtype=np.float64)
+    lines = [np.vstack([path[:1, :2], path[:, :2]]) for path in paths_m]
+    legs_m = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
+    swept = shapely.convex_hull(shapely.multipoints(np.insert(legs_m, 0, home, axis=1)))
+    crosses = no_fly is not None and bool(shapely.intersects(no_fly, swept).any())
+    if elevation is None:
+        return LostLink(height_m, height_m, height_m > ceiling_m, crosses, terrain_known=False)
+
+    home_ground_m = ground_m(elevation, home[None])
+    _require_known(home_ground_m, home[None], np.zeros(1), elevation)
+    under_m = np.r_[home_ground_m, ground_m(elevation, _rays_home(lines, home, elevation.grid.cell_m / 2))]
+    return_m = float(np.ceil(np.nanmax(under_m) + height_m - home_ground_m[0] - 1e-6))
+    # A drone that is above its return height stays up there.
+    top_m = max([return_m + home_ground_m[0], *(path[:, 2].max() for path in paths_m if path.shape[1] == 3)])
+    highest_m = float(top_m - np.nanmin(under_m))
+    return LostLink(return_m, highest_m, highest_m > ceiling_m + TOLERANCE_M, crosses, not np.isnan(under_m).any())
+
+
+def _rays_home(lines_m: Sequence[Floats], home_m: Floats, step_m: float) -> Floats:
+    """Points about `step_m` apart over all the ground between the lines and home."""
+    dense = shapely.segmentize([shapely.LineString(line) for line in lines_m], step_m)
+    offsets_m = shapely.get_coordinates(dense) - home_m
+    reach_m = np.linalg.norm(offsets_m, axis=1)
+    # Of the points on one bearing, only the farthest has ground of its own to cross.
+    farthest_first = np.argsort(-reach_m)
+    bearing = np.round(np.arctan2(offsets_m[:, 0], offsets_m[:, 1]) * reach_m.max() / step_m)
+    ends = farthest_first[np.unique(bearing[farthest_first], return_index=True)[1]]
+    return home_m + np.concatenate([np.linspace(0, offsets_m[end], int(reach_m[end] / step_m) + 2) for end in ends])
+
+
+def _samples(start_m: Floats, end_m: Floats, elevation: Raster) -> Floats:
+    """Points along a leg, both ends included, between which the ground is straight to within the tolerance."""
+    # The surface has its creases on the lines through cell centres, and is a parabola between them.
+    shares = np.array([0.0, 1.0])
+    for centres_m, first_m, last_m in zip(elevation.grid.axes_m(), start_m, end_m, strict=True):
+        crossed_m = centres_m[(centres_m > min(first_m, last_m)) & (centres_m < max(first_m, last_m))]
+        shares = np.union1d(shares, ((crossed_m - first_m) / (last_m - first_m)).round(9))
+    while True:
+        middles = (shares[:-1] + shares[1:]) / 2
+        points_m = start_m + shares[:, None] * (end_m - start_m)
+        under_m = ground_m(elevation, points_m)
+        sag_m = ground_m(elevation, (points_m[:-1] + points_m[1:]) / 2) - (under_m[:-1] + under_m[1:]) / 2
+        # A void that only a middle touches has to be sampled too, so that it is reported.
+        bent = ~(np.abs(sag_m) <= TOLERANCE_M)
+        if not bent.any() or np.isnan(under_m).any():
+            points_m[-1] = end_m
+            return points_m
+        shares = np.union1d(shares, middles[bent])
+
+
+def _require_known(under_m: Floats, samples_m: Floats, along_m: Floats, elevation: Raster) -> None:
+    unknown = np.flatnonzero(np.isnan(under_m))
+    if not len(unknown):
+        return
+    east_m, north_m = samples_m[unknown[0]] - samples_m[0]
+    place = (
+        f"the route {np.hypot(east_m, north_m) / 1000:.1f} km from its start, on a bearing of "
+        f"{np.degrees(np.arctan2(east_m, north_m)) % 360:.0f}°"
+        if along_m[unknown[0]]
+        else "the launch point"
+    )
+    fault = "does not reach" if elevation.grid.index(samples_m[unknown[0]]) < 0 else "has no data under"
+    raise InputError(
+        f"The elevation raster {fault} {place}. Add a file that covers that ground, such as the next tile or a "
+        "void-filled one, or keep the route away from it."
+    )
+
+
+@kernel
+def _fewest_waypoints(along_m: Floats, under_m: Floats, levels_m: Floats, next_corner: Ints) -> Ints:
+    """The shortest chain of (sample, level) nodes whose straight legs stay between the lowest and highest level."""
+    count, levels = len(along_m), len(levels_m)
+    # Among chains of as many waypoints, the one nearest the asked height wins.
+    fee = 1 + 1e-4 * np.arange(levels)
+    cost = np.full((count, levels), np.inf)
+    cost[0] = fee
+    before = np.full((count, levels), -1)
+    for here in range(count - 1):
+        corner = next_corner[here]
+        for level in range(levels):
+            if cost[here, level] + 1 >= cost[corner].max():
+                continue
+            elevation_m = under_m[here] + levels_m[level]
+            least_slope, most_slope = -np.inf, np.inf
+            for there in range(here + 1, corner + 1):
+                run_m = max(along_m[there] - along_m[here], 1e-9)
+                rise_m = under_m[there] - elevation_m
+                least_slope = max(least_slope, (rise_m + levels_m[0]) / run_m - 1e-9)
+                most_slope = min(most_slope, (rise_m + levels_m[-1]) / run_m + 1e-9)
+                if least_slope > most_slope:
+                    break
+                # Autopilots merge or refuse waypoints that nearly coincide.
+                so_far = cost[here, level] + (10 if run_m < _SHORT_LEG_M else 0)
+                for to in range(levels):
+                    slope = (rise_m + levels_m[to]) / run_m
+                    if so_far + fee[to] < cost[there, to] and least_slope <= slope <= most_slope:
+                        cost[there, to] = so_far + fee[to]
+                        before[there, to] = here * levels + level
+
+    chain = np.empty(count, dtype=np.int64)
+    first, node = count, (count - 1) * levels + np.argmin(cost[-1])
+    while node >= 0:
+        first -= 1
+        chain[first] = node
+        node = before[node // levels, node % levels]
+    return chain[first:]
