@@ -3,5 +3,6 @@
 from spana_models.landscape.access import PROFILES
 from spana_models.landscape.model import Feature, Landscape
 from spana_models.landscape.network import StreetNetwork, street_network
+from spana_models.landscape.town import generate_town
 
-__all__ = ["PROFILES", "Feature", "Landscape", "StreetNetwork", "street_network"]
+__all__ = ["PROFILES", "Feature", "Landscape", "StreetNetwork", "generate_town", "street_network"]
