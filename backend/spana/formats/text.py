@@ -5,17 +5,15 @@ import unicodedata
 
 from spana_models.errors import InputError
 
+UNDECODED = "\ufffd"
+NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet, as 'CSV UTF-8')"
+
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def decode(data: bytes, name: str) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}, line {line}: this is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
-        ) from None
+def decode(data: bytes) -> str:
+    """Return UTF-8 text with `UNDECODED` for other bytes, which loggers leave in columns that nobody reads."""
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def tidy(text: str) -> str:

@@ -16,6 +16,7 @@ MAX_FILE_MB = 50
 MAX_FEATURES = 50_000
 MAX_VERTICES = 2_000_000
 MAX_NAME_LENGTH = 200
+DAMAGED = "Its coordinates are damaged: positions are missing, or are not numbers."
 
 _NAME_KEYS = ("name", "title", "sector", "label", "namn", "nimi", "navn", "letter", "number")
 _IPP_NAME = re.compile(r"\b(ipp|lkp|pls|initial planning point|last known (point|position)|point last seen)\b", re.I)

@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from spana.formats.areas.features import Feature, Import, check_amount
-from spana.formats.text import decode, quote
+from spana.formats.areas.features import DAMAGED, Feature, Import, check_amount
+from spana.formats.text import NOT_UTF8, quote
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
 
@@ -19,10 +19,13 @@ _EPSG_NAME = re.compile(r"EPSG\D+(?:[\d.]+[:/])?(\d{4,6})$", re.IGNORECASE)
 
 def read_geojson(data: bytes, found: Import) -> None:
     try:
-        root = json.loads(decode(data, found.source), parse_constant=lambda _: None)
+        root = json.loads(data, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         where = f"{found.source}, line {error.lineno}, column {error.colno}"
         raise InputError(f"{where}: this is not valid JSON ({error.msg}). Export the file again.") from None
+    except ValueError as error:
+        problem = NOT_UTF8 if isinstance(error, UnicodeError) else "has a number with thousands of digits"
+        raise InputError(f"{found.source} {problem}.") from None
     items = _items(root, found.source)
     check_amount(found.source, features=len(items))
     crs = _declared_crs(root, found.source)
@@ -77,7 +80,7 @@ def geometry_from_json(geometry: Any) -> Geometry | None:
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError, shapely.errors.ShapelyError):
-        raise InputError("Its coordinates are damaged: positions are missing, or are not numbers.") from None
+        raise InputError(DAMAGED) from None
 
 
 def _positions(positions: Any) -> Floats:

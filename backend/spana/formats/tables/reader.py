@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from spana.formats.tables.table import Columns, Table
-from spana.formats.text import check_size, decode, tidy
+from spana.formats.text import NOT_UTF8, UNDECODED, check_size, decode, tidy
 from spana_models.errors import InputError
 
 MAX_TABLE_MB = 100
@@ -40,7 +40,7 @@ def read_table(
     check_size(len(data), name, MAX_TABLE_MB)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{name} is a workbook or an archive. Save the sheet as 'CSV UTF-8'.")
-    lines = io.StringIO(decode(data, name), newline=None)
+    lines = io.StringIO(decode(data), newline=None)
     header = _find_header(lines, name, required, optional or {})
     others = _other_columns(header, name) if keep_others else {}
     table = _collect(lines, name, header, header.line, others)
@@ -93,6 +93,8 @@ def _find_header(lines: Iterator[str], name: str, required: Columns, optional: C
     if not candidates:
         raise InputError(f"{name} is empty. It needs a header with the columns {', '.join(required)}.")
     nearest = max(candidates, key=lambda header: (len(header.places), len(header.cells)))
+    if UNDECODED in "".join(candidates[0].cells + nearest.cells):
+        raise InputError(f"{name} {NOT_UTF8}.")
     missing = " or ".join(repr(column) for column in required if column not in nearest.places)
     found = ", ".join(nearest.cells)[:200]
     raise InputError(
@@ -108,6 +110,8 @@ def _split_header(line: str, separator: str) -> list[str]:
 def _other_columns(header: _Header, name: str) -> dict[str, int]:
     others: dict[str, int] = {}
     for place, cell in enumerate(header.cells):
+        if UNDECODED in cell:
+            raise InputError(f"{name}, line {header.line}: {cell!r} {NOT_UTF8}.")
         if cell in others:
             raise InputError(f"{name}, line {header.line}: two columns are called {cell!r}. Rename one.")
         if place not in header.places.values():

@@ -10,7 +10,7 @@ import numpy as np
 
 from spana.formats.tables.numbers import CellError, read_numbers
 from spana.formats.tables.times import read_times
-from spana.formats.text import quote, tidy
+from spana.formats.text import NOT_UTF8, UNDECODED, quote, tidy
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
 
@@ -43,6 +43,8 @@ class Table:
 
     def texts(self, column: str) -> list[str]:
         with self._reading(column) as cells:
+            if undecoded := [row for row, cell in enumerate(cells) if UNDECODED in cell]:
+                raise CellError(undecoded[0], NOT_UTF8)
             return [tidy(cell) for cell in cells]
 
     def numbers(

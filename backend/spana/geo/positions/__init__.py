@@ -1,0 +1,9 @@
+"""Positions as people give them.
+
+`national_grid` is an EPSG code. Without one, SPANA_NATIONAL_GRID applies, and without that SWEREF 99 TM.
+"""
+
+from spana.geo.positions.position import Form, Position, Reading
+from spana.geo.positions.text import format_position, parse_position, query_if_far, read_position
+
+__all__ = ["Form", "Position", "Reading", "format_position", "parse_position", "query_if_far", "read_position"]
