@@ -30,6 +30,9 @@ class Behaviour:
     places: tuple[float, ...] = _MIXED
     places_in_town: tuple[float, ...] = _MIXED
 
+    def places_in(self, terrain: str) -> tuple[float, ...]:
+        return self.places_in_town if terrain == "urban" else self.places
+
 
 BEHAVIOURS = {
     "dementia": Behaviour(0.62, (0.62, 0.2, 0.06, 0.02, 0.1), 15, _DEMENTIA, _DEMENTIA_IN_TOWN),

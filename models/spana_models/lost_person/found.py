@@ -1,0 +1,113 @@
+"""Smooth maps of where the walkers are, and contours round the likeliest ground."""
+
+from collections.abc import Sequence
+
+import contourpy
+import numpy as np
+import shapely
+from scipy import ndimage, sparse
+
+from spana_models.arrays import Floats, Ints
+from spana_models.grid import Grid, Raster
+from spana_models.lost_person.ground import OPEN_WATER, Ground
+from spana_models.lost_person.simulation import Simulation
+
+RING_FLOOR = 0.05
+"""The share that is spread by distance alone, since neither the map nor the model knows every way that people go."""
+_SMOOTHING = 0.08
+"""The width of the smoothing as a share of the distance from the start, for 20,000 walkers."""
+_AFFINITY_RANGE = (0.02, 30.0)
+
+
+def where_found(simulation: Simulation, grid: Grid, time_s: float | None = None) -> Raster:
+    """The probability that the person stops in each cell or, given `time_s`, is in it then. No cell is zero.
+
+    Walkers thin out with distance, so the smoothing widens with it. It shares each walker out among the cells around
+    in proportion to how much their ground draws walkers, which keeps streets sharp and open water nearly empty.
+    """
+    start_m, ground = simulation.person.start_m, simulation.ground
+    xy_m = simulation.end_m if time_s is None else simulation.walkers.at(time_s)
+    affinity = _averaged(ground, _affinity_of_cover(ground, xy_m, start_m), grid)
+    width_m = _SMOOTHING * (20_000 / len(xy_m)) ** 0.2 * np.hypot(*(xy_m - start_m).T)
+    octave = np.round(np.log2(np.clip(width_m / grid.cell_m, 0.25, max(grid.shape))))
+    smooth = np.zeros(grid.shape)
+    for each in np.unique(octave[grid.index(xy_m) >= 0]):
+        counts = grid.histogram(xy_m, (octave == each) / len(xy_m))
+        smooth += affinity * _blur(counts / _blur(affinity, 2**each), 2**each)
+    floor = simulation.rings.probability(grid, start_m).values
+    return Raster(grid, (1 - RING_FLOOR) * np.maximum(smooth, 0) + RING_FLOOR * floor)
+
+
+def _blur(values: Floats, width_cells: float) -> Floats:
+    """Nearly Gaussian, at a cost that does not grow with the width. No mass is lost at the edges."""
+    if width_cells < 2:
+        return np.asarray(ndimage.gaussian_filter(values, width_cells))
+    for _ in range(3):
+        values = ndimage.uniform_filter(values, 2 * int(width_cells) + 1)
+    return values
+
+
+def _cover_under(ground: Ground, xy_m: Floats) -> Ints:
+    west_m, south_m, cell_m = ground.cover_lattice
+    cell = np.clip((xy_m - (west_m, south_m)) / cell_m, 0, np.array(ground.cover.shape[::-1]) - 1).astype(np.int64)
+    return np.asarray(ground.cover[cell[..., 1], cell[..., 0]])
+
+
+def _affinity_of_cover(ground: Ground, xy_m: Floats, start_m: Floats) -> Floats:
+    """How many walkers are on each kind of ground, over how many would be if each were moved a little at random."""
+    shift = np.random.default_rng(0).normal(0, _SMOOTHING, (4, *xy_m.shape))
+    moved_m = xy_m + shift * np.hypot(*(xy_m - start_m).T)[:, None]
+    seen, expected = (np.bincount(_cover_under(ground, at).ravel(), minlength=OPEN_WATER + 1) for at in (xy_m, moved_m))
+    affinity = np.clip((seen + 5) / (expected / len(shift) + 5), *_AFFINITY_RANGE)
+    return np.asarray(affinity)
+
+
+def _averaged(ground: Ground, value_of_cover: Floats, grid: Grid) -> Floats:
+    """The mean value over each cell of another grid."""
+    west_m, south_m, cell_m = ground.cover_lattice
+    rows, cols = ground.cover.shape
+    north = _overlaps(grid.south_m + grid.cell_m * np.arange(grid.rows + 1), south_m + cell_m * np.arange(1, rows))
+    east = _overlaps(grid.west_m + grid.cell_m * np.arange(grid.cols + 1), west_m + cell_m * np.arange(1, cols))
+    return np.asarray((east @ (north @ value_of_cover.astype(np.float32)[ground.cover]).T).T)
+
+
+def _overlaps(edges_m: Floats, inner_edges_m: Floats) -> sparse.csr_array:
+    """The share of each cell on one axis that each cell of another raster covers. Its outer cells have no end."""
+    cuts_m = np.union1d(edges_m, inner_edges_m.clip(edges_m[0], edges_m[-1]))
+    cell, other = (
+        np.searchsorted(edges_m, cuts_m[:-1], "right") - 1,
+        np.searchsorted(inner_edges_m, cuts_m[:-1], "right"),
+    )
+    shares = np.diff(cuts_m) / (edges_m[1] - edges_m[0])
+    return sparse.csr_array((shares, (cell, other)), shape=(len(edges_m) - 1, len(inner_edges_m) + 1))
+
+
+def contours(probability: Raster, shares: Sequence[float] = (0.25, 0.5, 0.75)) -> list[shapely.MultiPolygon]:
+    """For each share of all the probability, the ground of highest density that holds it.
+
+    The density is smoothed first, so that a contour is an area that a team can search and not a net of streets.
+    A share that the grid does not hold gives an empty shape.
+    """
+    grid = probability.grid
+    sharp = probability.values.astype(np.float64)
+    # Padding closes the contours that reach the edge.
+    x_m, y_m = (
+        np.pad(axis_m, 1, constant_values=(axis_m[0] - grid.cell_m / 2, axis_m[-1] + grid.cell_m / 2))
+        for axis_m in grid.axes_m()
+    )
+    shapes = []
+    for share in shares:
+        if share >= sharp.sum():
+            shapes.append(shapely.MultiPolygon())
+            continue
+        cells = np.searchsorted(np.cumsum(np.sort(sharp, axis=None)[::-1]), share) + 1
+        density = _blur(sharp, max(0.5, np.sqrt(cells) / 24))
+        order = np.argsort(density, axis=None)[::-1]
+        level = density.ravel()[order[min(np.searchsorted(np.cumsum(sharp.ravel()[order]), share), grid.size - 1)]]
+        generator = contourpy.contour_generator(x_m, y_m, np.pad(density, 1, "edge"), fill_type="OuterOffset")
+        outlines = [
+            np.split(points, cuts[1:-1]) for points, cuts in zip(*generator.filled(level * 0.999, np.inf), strict=True)
+        ]
+        shape = shapely.MultiPolygon([(rings[0], rings[1:]) for rings in outlines])
+        shapes.append(shapely.multipolygons(shapely.get_parts(shape.simplify(grid.cell_m / 4))))
+    return shapes
