@@ -22,6 +22,8 @@ TOLERANCE_M = 0.1
 """The most by which the ground strays from the straight lines between the points at which it is sampled."""
 
 _LEVELS = 5
+_LEVEL_FEE = 1e-4
+"""A waypoint costs 1, and this much more per level, so that ties go to the height that was asked for."""
 _SHORT_LEG_M = 5.0
 
 
@@ -51,12 +53,18 @@ def ground_m(elevation: Raster, xy_m: ArrayLike) -> Floats:
 
 
 def follow_terrain(
-    path_m: ArrayLike, elevation: Raster, height_m: float, ceiling_m: float = CEILING_M, band_m: float = BAND_M
+    path_m: ArrayLike,
+    elevation: Raster,
+    height_m: float,
+    ceiling_m: float = CEILING_M,
+    band_m: float = BAND_M,
+    first_elevation_m: float | None = None,
 ) -> Floats:
     """Give a path elevations, adding the fewest waypoints that hold its height above the ground all the way.
 
     The drone stays between `height_m` and `height_m + band_m` above the ground, to within `TOLERANCE_M`, and never
-    passes the ceiling. Close under the ceiling the band narrows to half its width, and then moves down.
+    passes the ceiling. Close under the ceiling the band narrows to half its width, and then moves down. A path
+    that branches from a waypoint of another passes that waypoint's elevation as `first_elevation_m`.
 
     Returns
     -------
@@ -82,7 +90,16 @@ def follow_terrain(
     counts = [len(leg) for leg in legs_m]
     next_corner = np.repeat(np.cumsum(counts) - 1, counts)[1:]
     levels_m = np.linspace(bottom_m, top_m, _LEVELS)
-    sample, level = np.divmod(_fewest_waypoints(along_m, under_m, levels_m, next_corner), _LEVELS)
+    cost, before = np.full((len(along_m), _LEVELS), np.inf), np.full((len(along_m), _LEVELS), -1)
+    if first_elevation_m is None:
+        cost[0] = _LEVEL_FEE * np.arange(_LEVELS)
+    else:
+        cost[0, np.abs(under_m[0] + levels_m - first_elevation_m).argmin()] = 0
+    _find_chains(along_m, under_m, levels_m, next_corner, cost, before)
+    chain = [(len(along_m) - 1) * _LEVELS + int(cost[-1].argmin())]
+    while (node := before.item(chain[-1])) >= 0:
+        chain.append(node)
+    sample, level = np.divmod(chain[::-1], _LEVELS)
     return np.column_stack([samples_m[sample], under_m[sample] + levels_m[level]])
 
 
@@ -169,18 +186,18 @@ def _require_known(under_m: Floats, samples_m: Floats, along_m: Floats, elevatio
 
 
 @kernel
-def _fewest_waypoints(along_m: Floats, under_m: Floats, levels_m: Floats, next_corner: Ints) -> Ints:
-    """The shortest chain of (sample, level) nodes whose straight legs stay between the lowest and highest level."""
+def _find_chains(
+    along_m: Floats, under_m: Floats, levels_m: Floats, next_corner: Ints, cost: Floats, before: Ints
+) -> None:
+    """Fill in the cheapest chain of legs to each (sample, level) that stays between the lowest and highest level."""
     count, levels = len(along_m), len(levels_m)
-    # Among chains of as many waypoints, the one nearest the asked height wins.
-    fee = 1 + 1e-4 * np.arange(levels)
-    cost = np.full((count, levels), np.inf)
-    cost[0] = fee
-    before = np.full((count, levels), -1)
     for here in range(count - 1):
         corner = next_corner[here]
+        dearest = 0.0
         for level in range(levels):
-            if cost[here, level] + 1 >= cost[corner].max():
+            dearest = max(dearest, cost[corner, level])
+        for level in range(levels):
+            if cost[here, level] + 1 >= dearest:
                 continue
             elevation_m = under_m[here] + levels_m[level]
             least_slope, most_slope = -np.inf, np.inf
@@ -192,17 +209,9 @@ def _fewest_waypoints(along_m: Floats, under_m: Floats, levels_m: Floats, next_c
                 if least_slope > most_slope:
                     break
                 # Autopilots merge or refuse waypoints that nearly coincide.
-                so_far = cost[here, level] + (10 if run_m < _SHORT_LEG_M else 0)
+                so_far = cost[here, level] + (10 if run_m < _SHORT_LEG_M else 1)
                 for to in range(levels):
                     slope = (rise_m + levels_m[to]) / run_m
-                    if so_far + fee[to] < cost[there, to] and least_slope <= slope <= most_slope:
-                        cost[there, to] = so_far + fee[to]
+                    if so_far + _LEVEL_FEE * to < cost[there, to] and least_slope <= slope <= most_slope:
+                        cost[there, to] = so_far + _LEVEL_FEE * to
                         before[there, to] = here * levels + level
-
-    chain = np.empty(count, dtype=np.int64)
-    first, node = count, (count - 1) * levels + np.argmin(cost[-1])
-    while node >= 0:
-        first -= 1
-        chain[first] = node
-        node = before[node // levels, node % levels]
-    return chain[first:]
