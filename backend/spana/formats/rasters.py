@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from numpy.typing import ArrayLike
 from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
@@ -31,7 +32,8 @@ MAX_ELEVATION_CELLS = 100_000_000
 """The most cells read from an elevation file. Only the part under the search counts."""
 MAX_GRID_CELLS = 4_000_000
 MAX_DISTANCE_M = 150_000.0
-FINEST_ELEVATION_M = 5.0
+ELEVATION_CELLS_M = (5.0, 12.0)
+"""Finer cells slow planning down, and coarser ones shave the crests of a 90 m SRTM tile by more than 2 m or so."""
 
 _TILE_NAME = re.compile(r"[NS]\d\d[EW]\d\d\d", re.IGNORECASE)
 _FEET = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 3937}
@@ -86,7 +88,7 @@ def read_elevation(sources: Sequence[Source], frame: Frame, bounds_m: Bounds) ->
     with ExitStack() as stack:
         files = [stack.enter_context(_opened(source, frame)) for source in sources]
         finest_m = min(file.cell_m(file.dataset.width / 2, file.dataset.height / 2) for file in files)
-        grid = _fitting_grid(bounds_m, float(np.clip(finest_m / 3, FINEST_ELEVATION_M, 30)), margin_cells=2)
+        grid = _fitting_grid(bounds_m, float(np.clip(finest_m / 3, *ELEVATION_CELLS_M)), margin_cells=2)
         values = np.full(grid.shape, np.nan)
         for file in files:
             values = np.where(np.isnan(values), _elevation(file, grid), values)
@@ -119,7 +121,6 @@ class _File:
 
     name: str
     dataset: DatasetReader
-    transform: Affine
     from_frame: Transformer
     full_turn: float | None
     """Once round the Earth in the file's units, if they are angles."""
@@ -142,7 +143,7 @@ class _File:
 
     def to_metres(self, col: Floats, row: Floats) -> Floats:
         # Lists, because pyproj takes an array of one element for a scalar.
-        x, y = (axis.tolist() if axis.size == 1 else axis for axis in self.transform * (col, row))
+        x, y = (axis.tolist() if axis.size == 1 else axis for axis in _apply(self.dataset.transform, col, row))
         return np.column_stack(self.from_frame.transform(x, y, direction="INVERSE"))
 
     def cell_m(self, col: float, row: float) -> float:
@@ -164,12 +165,16 @@ class _File:
         if self.full_turn:
             # Longitudes are unwrapped across the grid, then moved by whole turns to the side that the file uses.
             x -= np.round((x - x[0, 0]) / self.full_turn) * self.full_turn
-            middle, _ = self.transform * (self.dataset.width / 2, self.dataset.height / 2)
+            middle, _ = _apply(self.dataset.transform, self.dataset.width / 2, self.dataset.height / 2)
             x -= np.round((x.mean() - middle) / self.full_turn) * self.full_turn
-        pixels = np.array(~self.transform * (x, y))
+        pixels = _apply(~self.dataset.transform, x, y)
         for axis, count in ((1, grid.rows), (2, grid.cols)):
             pixels = make_interp_spline(np.arange(pixels.shape[axis]) * step, pixels, k=1, axis=axis)(np.arange(count))
         return pixels
+
+
+def _apply(transform: Affine, x: ArrayLike, y: ArrayLike) -> Floats:
+    return np.tensordot(np.reshape(transform[:6], (2, 3)), np.broadcast_arrays(x, y, 1.0), axes=1)
 
 
 @contextmanager
@@ -195,7 +200,7 @@ def _opened(source: Source, frame: Frame) -> Iterator[_File]:
         except ProjError as error:
             raise InputError(f"The CRS of {name} cannot be tied to WGS84. Export it in UTM or WGS84.") from error
         full_turn = 2 * np.pi / crs.axis_info[0].unit_conversion_factor if crs.is_geographic else None
-        yield _File(name, dataset, dataset.transform, from_frame, full_turn)
+        yield _File(name, dataset, from_frame, full_turn)
 
 
 def _dataset(source: Source, name: str, stack: ExitStack) -> DatasetReader:
