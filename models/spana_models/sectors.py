@@ -43,9 +43,10 @@ class Faults:
 
 def mend(shape: Geometry) -> Geometry:
     """Return all the ground that an outline encloses, such as both halves of a bow tie, as a valid area."""
-    if not shape.is_valid:
-        shape = shapely.make_valid(shape, method="structure", keep_collapsed=False)
-    return shape if isinstance(shape, Polygon | MultiPolygon) else _area(_polygons(shape))
+    area = shape if isinstance(shape, Polygon | MultiPolygon) else _area(_polygons(shape))
+    if area.is_valid:
+        return area
+    return _area(_polygons(shapely.make_valid(area, method="structure", keep_collapsed=False)))
 
 
 def exclusive_ground(shapes: Sequence[Geometry]) -> list[Geometry]:

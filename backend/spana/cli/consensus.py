@@ -16,10 +16,12 @@ commands = typer.Typer()
 
 @commands.command()
 def consensus(
-    ratings: Annotated[Path, typer.Argument(help="CSV with a sector column, a column per assessor and a ROW row.")],
+    ratings: Annotated[Path, typer.Argument(help="CSV or .xlsx: a sector column, one per assessor, a ROW row.")],
     method: Annotated[
         Literal["swedish", "oconnor", "points", "proportional"] | None,
-        typer.Option(help="How sheets are rated. By default numbers are the Swedish 1 to 9, and letters O'Connor's."),
+        typer.Option(
+            help="How sheets are rated. By default the Swedish 1 to 9, unless the table has letters or points."
+        ),
     ] = None,
     row_percent: Annotated[bool, typer.Option("--row-percent", help="ROW is a percentage, even without %.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
@@ -31,7 +33,7 @@ def consensus(
     chosen = Method(method) if method else None
     table = read_ratings(ratings.read_bytes(), ratings.name, chosen, row_is_percent=row_percent)
     for column in table.ignored:
-        tell(f"Left out the column {column!r}, which is not an assessor's ratings.")
+        tell(f"Left out the column {column!r}, which holds no assessor's ratings.")
     result = take_consensus(table.sheets, table.sectors, table.method)
     if as_json:
         fields = ("poa", "method", "rank", "by_assessor", "spread", "disputed", "agreement")

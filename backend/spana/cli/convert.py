@@ -35,5 +35,6 @@ def convert(
         typer.echo(geojson, nl=False)
     for skipped in found.skipped[:_SKIPPED_SHOWN]:
         tell(f"Skipped {skipped.name!r}. {skipped.reason}")
-    counts = {"Areas": found.areas, "lines": found.lines, "points": found.points, "skipped": found.skipped}
-    tell(", ".join(f"{kind}: {len(items)}" for kind, items in counts.items()) + ".")
+    tell(f"Areas: {len(found.areas)}, lines: {len(found.lines)}, points: {len(found.points)}.")
+    if found.skipped:
+        tell(f"Skipped in all: {len(found.skipped)}.")

@@ -1,24 +1,27 @@
 """Ratings tables: a `sector` column, a column for each assessor, and a `ROW` row."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from spana.formats.tables import Table, read_table
 from spana.formats.tables.numbers import BLANKS, CellError, read_numbers
 from spana.formats.tables.reader import heading_key
 from spana.formats.text import check_size
-from spana_models.consensus import ROW, Method, RatingError, Sheet, check_sheet
+from spana_models.consensus import LETTERS, ROW, Method, RatingError, Sheet, check_sheet
 from spana_models.errors import InputError
 
 MAX_RATINGS_MB = 2
 MAX_SECTORS = 2000
 MAX_ASSESSORS = 100
 
-_SECTOR = {"sector": ("sectors", "sector_name", "sektor", "segment", "region", "area", "område", "name")}
+_SECTOR = {"sector": ("sectors", "sector_name", "sektor", "segment", "område")}
+_UNNAMED = re.compile(r"column \d+")
 _ROW_NAMES = {"row", "restoftheworld", "restofworld", "rowrestoftheworld", "restoftheworldrow", "restenavvärlden"}
 # Columns that people keep beside the ratings. Read as assessors, the numeric ones would shift the result unseen.
 _NOT_ASSESSORS = {
     *("total", "totalt", "sum", "summa", "average", "avg", "mean", "medel", "poa", "rank", "consensus"),
-    *("id", "no", "nr", "name", "area", "areakm2", "areaha", "note", "notes", "comment", "comments", "description"),
+    *("", "id", "no", "nr", "name", "area", "areakm2", "areaha", "note", "notes", "comment", "comments", "description"),
 }
 
 
@@ -33,7 +36,7 @@ class Ratings:
 
 
 def read_ratings(data: bytes, name: str, method: Method | None = None, *, row_is_percent: bool = False) -> Ratings:
-    """Read a ratings table. Without `method`, letters mean O'Connor's method and numbers the Swedish 1 to 9.
+    """Read a ratings table. Without `method`, the ratings themselves say which one they follow.
 
     ROW is a percentage where its cell or its label has a % sign, or everywhere with `row_is_percent`.
     """
@@ -46,20 +49,20 @@ def read_ratings(data: bytes, name: str, method: Method | None = None, *, row_is
     assessors = [column for column in table.others if _holds_ratings(table, column)]
     if not assessors:
         raise InputError(f"{name} has no ratings. Add a column for each assessor, with their name at the top.")
-    cells = {assessor: table.texts(assessor) for assessor in assessors}
-    if method is None:
-        lettered = all(cells[assessors[0]][rows[sector]].isalpha() for sector in sectors)
-        method = Method.OCONNOR if lettered else Method.SWEDISH
     row_is_percent |= "%" in table.cells["sector"][rows[ROW]]
-    sheets = []
-    for assessor in assessors:
-        sheet = _sheet(table, assessor, cells[assessor], rows, row_is_percent)
+    sheets = [_sheet(table, assessor, rows, row_is_percent) for assessor in assessors]
+    method = method or _evident_method(sheets)
+    for sheet in sheets:
         try:
             check_sheet(sheet, sectors, method)
         except RatingError as error:
-            raise InputError(f"{name}, line {table.lines[rows[error.sector]]}: {error}{_hint(sheet, method)}") from None
-        sheets.append(sheet)
-    ignored = [column for column in table.others if column not in assessors and any(table.texts(column))]
+            raise InputError(f"{name}, line {table.lines[rows[error.sector]]}: {error}") from None
+        bare_percent = row_is_percent or method is Method.OCONNOR
+        if bare_percent and sheet.row < 1 and "%" not in table.cells[sheet.assessor][rows[ROW]]:
+            problem = f"could be {sheet.row:g}% or {100 * sheet.row:g}%. Write it with a % sign"
+            raise table.error(rows[ROW], sheet.assessor, problem)
+    unused = [column for column in table.others if column not in assessors]
+    ignored = [column for column in unused if not _UNNAMED.fullmatch(column) or any(table.texts(column))]
     return Ratings(method, sectors, sheets, ignored)
 
 
@@ -79,14 +82,14 @@ def _sector_rows(table: Table) -> dict[str, int]:
 
 def _holds_ratings(table: Table, column: str) -> bool:
     """Tell an assessor's column, even one with mistakes in it, from an empty one or one of remarks."""
+    if heading_key(column) in _NOT_ASSESSORS or _UNNAMED.fullmatch(column):
+        return False
     filled = [cell for cell in table.texts(column) if cell.lower() not in BLANKS]
-    ratings = sum(
-        len(cell) == 1 or not any(map(str.isalpha, cell.replace("e", "").replace("E", ""))) for cell in filled
-    )
-    return heading_key(column) not in _NOT_ASSESSORS and ratings > 0
+    return any(cell.upper() in LETTERS or isinstance(_rating(cell), float) for cell in filled)
 
 
-def _sheet(table: Table, assessor: str, cells: list[str], rows: dict[str, int], row_is_percent: bool) -> Sheet:
+def _sheet(table: Table, assessor: str, rows: dict[str, int], row_is_percent: bool) -> Sheet:
+    cells = table.texts(assessor)
     ratings = {sector: _rating(cells[row]) for sector, row in rows.items() if cells[row].lower() not in BLANKS}
     row_rating = ratings.pop(ROW, "")
     if isinstance(row_rating, str):
@@ -94,6 +97,7 @@ def _sheet(table: Table, assessor: str, cells: list[str], rows: dict[str, int], 
     return Sheet(assessor, ratings, row_rating, row_is_percent or "%" in cells[rows[ROW]])
 
 
+@lru_cache(maxsize=256)
 def _rating(cell: str) -> float | str:
     try:
         return float(read_numbers([cell], unit="%")[0])
@@ -101,8 +105,11 @@ def _rating(cell: str) -> float | str:
         return cell
 
 
-def _hint(sheet: Sheet, method: Method) -> str:
-    numbers = [rating for rating in (*sheet.ratings.values(), sheet.row) if not isinstance(rating, str)]
-    if method is Method.SWEDISH and round(sum(numbers)) == 100:
-        return " This sheet adds up to 100: if these are points, choose the points method."
-    return ""
+def _evident_method(sheets: list[Sheet]) -> Method:
+    """Letters are O'Connor's, and sheets of 100 that go past 9 are points. The rest is the Swedish 1 to 9."""
+    ratings = [rating for sheet in sheets for rating in sheet.ratings.values()]
+    numbers = [rating for rating in ratings if isinstance(rating, float)]
+    if len(numbers) < len(ratings) / 2:
+        return Method.OCONNOR
+    totals = [sheet.row + sum(r for r in sheet.ratings.values() if isinstance(r, float)) for sheet in sheets]
+    return Method.POINTS if max(numbers, default=0) > 9 and 100 in map(round, totals) else Method.SWEDISH

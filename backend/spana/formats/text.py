@@ -11,11 +11,6 @@ NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet, as 'CSV
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def decode(data: bytes) -> str:
-    """Return UTF-8 text with `UNDECODED` for other bytes, which loggers leave in columns that nobody reads."""
-    return data.decode("utf-8-sig", errors="replace")
-
-
 def tidy(text: str) -> str:
     """Return a name on one line, with composed accents and nothing that a terminal would act on."""
     return " ".join(_UNPRINTABLE.sub(" ", unicodedata.normalize("NFC", text)).split())

@@ -1,6 +1,5 @@
 """Shapes in a file's own coordinate system, brought to WGS84."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
@@ -11,9 +10,6 @@ from shapely import Geometry
 
 from spana_models.errors import InputError
 
-# A definition can name grid files, which PROJ would open.
-_NAMES_A_FILE = re.compile(r"PARAMETERFILE|GEOIDMODEL|GRIDS|\b(?:init|file|model)\s*=|PROJ-based", re.IGNORECASE)
-
 
 def to_degrees(shape: Geometry, crs: str, source: str) -> Geometry:
     """Reproject from `crs`, an EPSG code or WKT. Files hold east before north, whatever their CRS's own order."""
@@ -23,8 +19,6 @@ def to_degrees(shape: Geometry, crs: str, source: str) -> Geometry:
 
 @lru_cache(maxsize=8)
 def _transformer(crs: str, source: str) -> Transformer:
-    if _NAMES_A_FILE.search(crs):
-        raise InputError(f"The coordinate system of {source} depends on another file. Export it as WGS84.")
     try:
         return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
     except ProjError:

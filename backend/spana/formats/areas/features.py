@@ -109,14 +109,13 @@ def _plain(value: object) -> object:
 
 
 def _name(properties: dict[str, Any]) -> str:
-    keys = [*_NAME_KEYS, *(key for key in properties if key.startswith("name") or key.endswith("name")), "id"]
-    values = (properties.get(key) for key in keys)
-    names = (
-        tidy(str(value).removesuffix(".0") if isinstance(value, float) else str(value))
-        for value in values
-        if isinstance(value, str | int | float)
-    )
-    return next(filter(None, names), "")[:MAX_NAME_LENGTH]
+    # GIS layers have fields such as NAME_EN or LAKENAME.
+    for key in (*_NAME_KEYS, *(key for key in properties if key.startswith("name") or key.endswith("name")), "id"):
+        value = properties.get(key)
+        text = f"{value:.15g}" if isinstance(value, float) else str(value) if isinstance(value, str | int) else ""
+        if name := tidy(text):
+            return name[:MAX_NAME_LENGTH]
+    return ""
 
 
 def _by_kind(shape: Geometry) -> list[Geometry]:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -10,34 +11,24 @@ import shapely
 from shapely import Geometry
 
 from spana.formats.areas.features import DAMAGED, Feature, Import, check_amount
-from spana.formats.text import NOT_UTF8, quote
+from spana.formats.text import NOT_UTF8, quote, tidy
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
 
+_SHAPE_CLASSES = ("Shape", "Marker", "Assignment", "Clue", "AppTrack", "LiveTrack")
 _EPSG_NAME = re.compile(r"EPSG\D+(?:[\d.]+[:/])?(\d{4,6})$", re.IGNORECASE)
 
 
 def read_geojson(data: bytes, found: Import) -> None:
-    try:
-        root = json.loads(data, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        where = f"{found.source}, line {error.lineno}, column {error.colno}"
-        raise InputError(f"{where}: this is not valid JSON ({error.msg}). Export the file again.") from None
-    except ValueError as error:
-        problem = NOT_UTF8 if isinstance(error, UnicodeError) else "has a number with thousands of digits"
-        raise InputError(f"{found.source} {problem}.") from None
+    root = _parse(data, found.source)
     items = _items(root, found.source)
     check_amount(found.source, features=len(items))
     crs = _declared_crs(root, found.source)
-    folders = {str(item.get("id")): str(_properties(item).get("title", "")) for item in items if _is_folder(item)}
-    for item in items:
+    folders = {str(item.get("id")): _properties(item).get("title") for item in items if _is_folder(item)}
+    for item in filterfalse(_is_folder, items):
         properties = _properties(item)
-        if _is_folder(item):
-            continue
         try:
-            shape = geometry_from_json(
-                item.get("geometry") if "coordinates" not in item and "geometries" not in item else item
-            )
+            shape = _shape(item)
         except InputError as error:
             found.skip(properties, str(error))
             continue
@@ -45,20 +36,18 @@ def read_geojson(data: bytes, found: Import) -> None:
             from spana.formats.areas.crs import to_degrees
 
             shape = to_degrees(shape, crs, found.source)
-        found.add(shape, properties, folders.get(str(properties.get("folderId")), str(properties.get("folder") or "")))
+        found.add(
+            shape, properties, str(folders.get(str(properties.get("folderId"))) or properties.get("folder") or "")
+        )
 
 
 def write_geojson(features: Iterable[Feature]) -> bytes:
-    items = [
-        {
-            "type": "Feature",
-            "properties": feature.properties
-            | {"name": feature.name}
-            | ({"folder": feature.folder} if feature.folder else {}),
-            "geometry": feature.shape.__geo_interface__,
-        }
-        for feature in features
-    ]
+    items = []
+    for feature in features:
+        properties = {**feature.properties, "name": feature.name}
+        if feature.folder:
+            properties["folder"] = feature.folder
+        items.append({"type": "Feature", "properties": properties, "geometry": feature.shape.__geo_interface__})
     return json.dumps({"type": "FeatureCollection", "features": items}).encode() + b"\n"
 
 
@@ -71,12 +60,9 @@ def geometry_from_json(geometry: Any) -> Geometry | None:
         if kind == "geometrycollection":
             return shapely.GeometryCollection([geometry_from_json(part) for part in geometry["geometries"]])
         coordinates = geometry["coordinates"]
-        if kind.removeprefix("multi") not in _BUILDERS:
+        if kind not in _BUILDERS:
             raise InputError(f"{quote(str(geometry.get('type')))} is not a kind of GeoJSON geometry.")
-        build = _BUILDERS[kind.removeprefix("multi")]
-        if not coordinates:
-            return None
-        return shapely.GeometryCollection([*map(build, coordinates)]) if "multi" in kind else build(coordinates)
+        return _BUILDERS[kind](coordinates) if coordinates else None
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError, shapely.errors.ShapelyError):
@@ -90,15 +76,43 @@ def _positions(positions: Any) -> Floats:
     return xy
 
 
-_BUILDERS = {
+def _polygon(rings: Any) -> Geometry:
+    return shapely.Polygon(_positions(rings[0]), [_positions(ring) for ring in rings[1:]])
+
+
+_BUILDERS: dict[str, Callable[[Any], Geometry]] = {
     "point": lambda position: shapely.points(_positions([position])[0]),
     "linestring": lambda positions: shapely.linestrings(_positions(positions)),
-    "polygon": lambda rings: shapely.Polygon(_positions(rings[0]), [_positions(ring) for ring in rings[1:]]),
+    "polygon": _polygon,
+    "multipoint": lambda positions: shapely.multipoints(_positions(positions)),
+    "multilinestring": lambda lines: shapely.multilinestrings([*map(shapely.linestrings, map(_positions, lines))]),
+    "multipolygon": lambda polygons: shapely.multipolygons([*map(_polygon, polygons)]),
 }
 
 
 def _kind(item: dict[str, Any]) -> str:
     return str(item.get("type")).strip().lower()
+
+
+def _parse(data: bytes, source: str) -> Any:
+    try:
+        return json.loads(data, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        where = f"{source}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{where}: this is not valid JSON ({error.msg}). Export the file again.") from None
+    except ValueError as error:
+        problem = NOT_UTF8 if isinstance(error, UnicodeError) else "has a number with thousands of digits"
+        raise InputError(f"{source} {problem}.") from None
+
+
+def _shape(item: dict[str, Any]) -> Geometry | None:
+    """Return the shape of a feature, or of a bare geometry."""
+    if item.keys() & {"coordinates", "geometries"}:
+        return geometry_from_json(item)
+    kind = _properties(item).get("class", "Shape")
+    if not item.get("geometry") and kind not in _SHAPE_CLASSES:
+        raise InputError(f"It is a CalTopo {tidy(str(kind))}, not a shape.")
+    return geometry_from_json(item.get("geometry"))
 
 
 def _items(root: Any, source: str) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ GDAL picks its driver by content, and some drivers follow paths and addresses. I
 choosing, in a folder of their own, that begin as a shapefile or a SQLite database does.
 """
 
+import re
 import sqlite3
 import warnings
 from collections.abc import Mapping
@@ -21,11 +22,14 @@ SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 SQLITE_START = b"SQLite format 3\x00"
 MAX_LAYERS = 100
 
+_NAMES_A_FILE = re.compile(r"PARAMETERFILE|GEOIDMODEL|(?:_|\b|nad|geoid)grids\b|\b(?:init|file)\s*=|PROJ-based", re.I)
+
 
 def read_shapefile(parts: Mapping[str, bytes], layer: str, found: Import) -> None:
     """Read one shapefile from its parts, given by extension."""
     if ".shx" not in parts or not parts[".shp"].startswith(SHAPEFILE_START):
         raise InputError(f"{found.source}: {layer} is not a whole shapefile. Zip its .shp, .shx, .dbf and .prj files.")
+    _check_crs(parts.get(".prj", b"").decode("latin-1"), found.source)
     with TemporaryDirectory() as folder:
         for extension in parts.keys() & SHAPEFILE_PARTS:
             Path(folder, f"layer{extension}").write_bytes(parts[extension])
@@ -43,6 +47,12 @@ def read_geopackage(data: bytes, found: Import) -> None:
                 _read_layer(path, layer, layer, found)
 
 
+def _check_crs(definition: str, source: str) -> None:
+    """A definition can name grid files, which PROJ would open."""
+    if _NAMES_A_FILE.search(definition):
+        raise InputError(f"The coordinate system of {source} depends on another file. Export it as WGS84.")
+
+
 def _layers(path: Path, source: str) -> dict[str, str]:
     """Return each layer's name and any reason to skip it. Views and virtual tables run the file's own SQL."""
     try:
@@ -52,6 +62,7 @@ def _layers(path: Path, source: str) -> dict[str, str]:
             if "gpkg_contents" not in stored or not all(page for name, page in stored.items() if name[:4] == "gpkg"):
                 raise sqlite3.DatabaseError("its list of layers is missing")
             contents = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchmany(MAX_LAYERS + 1)
+            _check_crs(str(database.execute("SELECT * FROM gpkg_spatial_ref_sys").fetchall()), source)
     except sqlite3.Error as error:
         raise InputError(f"{source} cannot be read as a GeoPackage: {error}. Export it again.") from None
     if len(contents) > MAX_LAYERS:

@@ -2,7 +2,7 @@
 
 import re
 
-from spana.formats.areas.archive import ZIP_START, unpack
+from spana.formats.archive import ZIP_START, unpack
 from spana.formats.areas.features import MAX_FILE_MB, Import
 from spana.formats.areas.geojson import read_geojson
 from spana.formats.areas.gis import SHAPEFILE_PARTS, SHAPEFILE_START, SQLITE_START, read_geopackage, read_shapefile

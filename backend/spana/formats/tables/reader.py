@@ -8,13 +8,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from spana.formats.archive import ZIP_START
 from spana.formats.tables.table import Columns, Table
-from spana.formats.text import NOT_UTF8, UNDECODED, check_size, decode, tidy
+from spana.formats.text import NOT_UTF8, UNDECODED, check_size, tidy
 from spana_models.errors import InputError
 
 MAX_TABLE_MB = 100
+MAX_LINES = 2_000_000
 MAX_TITLE_LINES = 50
 
+_MAX_HEADER_LENGTH = 16_000
+_MAX_PADDED_CELLS = 50_000_000
 _SEPARATORS = ",;\t|"
 _TOTALS = ("total", "totals", "totalt", "sum", "summa", "average", "mean", "medel")
 _NOT_DATA = {form + end for word in _TOTALS for form in (word, word.title(), word.upper()) for end in ("", ":")}
@@ -32,15 +36,15 @@ class _Header:
 def read_table(
     data: bytes, name: str, required: Columns, optional: Columns | None = None, *, keep_others: bool = False
 ) -> Table:
-    """Read a whole file, which must have at least one row.
+    """Read a whole CSV file or .xlsx workbook, which must have at least one row.
 
     `name` is what messages call the file. With `keep_others`, columns that were not asked for are kept under their
     own headings, and listed in `Table.others`.
     """
     check_size(len(data), name, MAX_TABLE_MB)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{name} is a workbook or an archive. Save the sheet as 'CSV UTF-8'.")
-    lines = io.StringIO(decode(data), newline=None)
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{name} has more than {MAX_LINES:,} lines. Export a smaller part.")
+    lines = io.StringIO(_as_text(data, name), newline=None)
     header = _find_header(lines, name, required, optional or {})
     others = _other_columns(header, name) if keep_others else {}
     table = _collect(lines, name, header, header.line, others)
@@ -71,11 +75,22 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
+def _as_text(data: bytes, name: str) -> str:
+    if data.startswith(ZIP_START):
+        from spana.formats.tables.workbook import sheet_as_csv
+
+        return sheet_as_csv(data, name)
+    # Loggers leave stray bytes in columns that nobody reads, so only a cell that is read is refused for them.
+    return data.decode("utf-8-sig", errors="replace")
+
+
 def _find_header(lines: Iterator[str], name: str, required: Columns, optional: Columns) -> _Header:
     """Consume lines up to the first that names every required column, under any separator."""
     wanted = {column: [*map(heading_key, (column, *aliases))] for column, aliases in {**required, **optional}.items()}
     candidates = []
     for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+        if "\x00" in line:
+            raise InputError(f"{name} {NOT_UTF8}.")
         if not line.strip():
             continue
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
@@ -93,7 +108,7 @@ def _find_header(lines: Iterator[str], name: str, required: Columns, optional: C
     if not candidates:
         raise InputError(f"{name} is empty. It needs a header with the columns {', '.join(required)}.")
     nearest = max(candidates, key=lambda header: (len(header.places), len(header.cells)))
-    if UNDECODED in "".join(candidates[0].cells + nearest.cells):
+    if UNDECODED in "".join(nearest.cells):
         raise InputError(f"{name} {NOT_UTF8}.")
     missing = " or ".join(repr(column) for column in required if column not in nearest.places)
     found = ", ".join(nearest.cells)[:200]
@@ -103,7 +118,7 @@ def _find_header(lines: Iterator[str], name: str, required: Columns, optional: C
 
 
 def _split_header(line: str, separator: str) -> list[str]:
-    line = line[: csv.field_size_limit()].lstrip("\ufeff").replace("\r", "")
+    line = line[:_MAX_HEADER_LENGTH].lstrip("\ufeff").replace("\r", "")
     return [tidy(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
@@ -126,33 +141,40 @@ def _collect(lines: Iterable[str], name: str, header: _Header, lines_before: int
     cells: list[str] = []
     numbers: list[int] = []
     fault = None
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+    # Strict, or a quote that is never closed would swallow the rows after it.
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     suspect_starts = _NOT_DATA | {"", header.cells[0]}
     try:
         for row in reader:
             if len(row) != width or row[0] in suspect_starts or not numbers:
-                if not _is_data(row, header):
+                if not _is_data(row, header) or (not numbers and _is_units(row)):
                     continue
                 if "".join(row[width:]).strip():
-                    raise csv.Error(
+                    fault = (
                         f"there are {len(row)} values under {width} headings. Put quotes around any value with "
-                        f"{header.separator!r} in it, such as a number with a decimal comma"
+                        f"{header.separator!r} in it, such as a number with a decimal comma."
                     )
+                    break
+                if len(cells) > _MAX_PADDED_CELLS:
+                    raise InputError(f"{name} has more than {_MAX_PADDED_CELLS:,} cells. Remove unused columns.")
                 row += [""] * (width - len(row))
             cells += row[:kept]
             numbers.append(lines_before + reader.line_num)
     except csv.Error as error:
-        fault = f"{name}, line {lines_before + reader.line_num}: {error}."
+        fault = f"a quote on or before this line is misplaced or never closed ({error})."
+    fault = fault and f"{name}, line {lines_before + reader.line_num}: {fault}"
     columns = {column: cells[place::kept] for column, place in places.items()}
     return Table(name, numbers, columns, tuple(others), decimal_comma=header.separator == ";", fault=fault)
 
 
 def _is_data(row: list[str], header: _Header) -> bool:
-    """Tell data from empty rows, rows of units, totals, comments, code fences and the header of a joined log."""
+    """Tell data from empty rows, totals, comments, code fences and the header of a joined log."""
     cells = [cell.strip() for cell in row]
     filled = [cell for cell in cells if cell]
     if not filled or filled[0] in _NOT_DATA or cells == header.cells:
         return False
-    if len(filled) == 1 and filled[0].startswith(("#", "```")):
-        return False
-    return not all(heading_key(cell) in _UNITS for cell in filled)
+    return len(filled) > 1 or not filled[0].startswith(("#", "```"))
+
+
+def _is_units(row: list[str]) -> bool:
+    return all(heading_key(cell) in _UNITS for cell in row)

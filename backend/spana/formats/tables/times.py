@@ -18,6 +18,7 @@ _CLOCK = re.compile(
     r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))?\s*(am|pm)?\s*(z|utc|gmt)?\s*([-+]\d\d(?::?\d\d)?)?", re.IGNORECASE
 )
 _HOW_TO_WRITE = "Write it like 2025-03-14 15:09:26"
+_YEAR_2100_S = 4_102_444_800
 _SPREADSHEET_DAYS = (36_526, 73_050)  # the years 2000 to 2099, counted from 1899-12-30
 _SPREADSHEET_1970 = 25_569
 
@@ -62,6 +63,8 @@ def _counted_seconds(counts: Floats, zone: tzinfo) -> Floats:
         start_s = float(np.nanmin(wall_s))
         return wall_s + datetime.fromtimestamp(start_s, UTC).replace(tzinfo=zone).timestamp() - start_s
     per_second = next((scale for scale in (1e9, 1e6, 1e3) if high > 1e8 * scale), 1.0)
+    if high / per_second > _YEAR_2100_S:
+        raise CellError(int(np.nanargmax(counts)), f"is not a count of seconds since 1970. {_HOW_TO_WRITE}")
     return counts / per_second
 
 

@@ -99,7 +99,7 @@ def write_utm(position: Position) -> str:
     reference = _mgrs(position)
     zone, band = int(reference[:2]), reference[2]
     east_m, north_m = _from_position((32700 if band < "N" else 32600) + zone, position)
-    return f"{zone}{band} {east_m:.0f} {north_m:.0f}"
+    return f"{zone}{band} {east_m:.0f} {north_m:z07.0f}"
 
 
 def write_national(position: Position, national_grid: int | None) -> str:
