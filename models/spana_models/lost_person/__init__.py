@@ -4,6 +4,7 @@ from spana_models.lost_person.categories import Category, CategoryTable, default
 from spana_models.lost_person.distances import RING_SHARES, Rings, ring_probability, rings
 from spana_models.lost_person.found import contours, where_found
 from spana_models.lost_person.hazards import Hazard, hazards_near
+from spana_models.lost_person.prediction import predict, prediction_grid
 from spana_models.lost_person.simulation import Simulation, branch, simulate, warm_up
 
 __all__ = [
@@ -17,6 +18,8 @@ __all__ = [
     "contours",
     "default_table",
     "hazards_near",
+    "predict",
+    "prediction_grid",
     "ring_probability",
     "rings",
     "simulate",

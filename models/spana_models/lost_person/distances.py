@@ -83,7 +83,7 @@ def rings(category: str, terrain: str, table: CategoryTable | None = None) -> Ri
     table = table or default_table()
     row, terrain = table.category(category), table.terrain(terrain)
     if terrain in row.quantiles_m:
-        return Rings(row.quantiles_m[terrain])
+        return Rings(row.quantiles_m[terrain], "" if row in table.rows else "These are the medians of all categories.")
     stand_in = USUAL_TERRAIN if USUAL_TERRAIN in row.quantiles_m else next(iter(row.quantiles_m))
     return Rings(row.quantiles_m[stand_in], f"There are no {terrain} figures for {row.name}; these are {stand_in}.")
 

@@ -1,6 +1,7 @@
 """The fitted parameters of each behaviour, and the rule by which find locations are balanced."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +16,8 @@ SHIPPED = Path(__file__).with_name("fitted.json")
 class Fit(NamedTuple):
     """`stretch` scales the four quantiles of the reach; `place_weights` is the pull of each kind of place."""
 
-    stretch: tuple[float, ...]
-    place_weights: tuple[float, ...]
+    stretch: Sequence[float]
+    place_weights: Sequence[float]
 
 
 def fit_name(behaviour: str, terrain: str) -> str:
@@ -25,7 +26,7 @@ def fit_name(behaviour: str, terrain: str) -> str:
 
 @cache
 def shipped_fits() -> dict[str, Fit]:
-    return {name: Fit(*map(tuple, fit)) for name, fit in json.loads(SHIPPED.read_text()).items()}
+    return {name: Fit(**fit) for name, fit in json.loads(SHIPPED.read_text()).items()}
 
 
 def balance(at_hand: Floats, percentages: tuple[float, ...], weights: Floats, most: float) -> Floats:

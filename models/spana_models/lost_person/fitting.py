@@ -23,7 +23,7 @@ Case = tuple[Ground, Floats, str, Rings]
 
 
 def fit_behaviours(
-    *, towns: int = 4, walkers: int = 1000, rounds: int = 3, progress: Progress = unwatched
+    *, towns: int = 3, walkers: int = 600, rounds: int = 3, progress: Progress = unwatched
 ) -> dict[str, Fit]:
     """Fit every behaviour, in town and in the country, on generated towns and every row of the default table."""
     landscapes = [generate_town(seed) for seed in range(towns)]
@@ -59,5 +59,5 @@ def _improve(fit: Fit, behaviour: str, cases: list[Case], walkers: int) -> Fit:
         at_hand.append(ends.at_hand)
     percentages = BEHAVIOURS[behaviour].places_in(cases[0][2])
     weights = balance(np.concatenate(at_hand), percentages, np.ones(len(PLACES)), _MOST_PULL)
-    stretch = fit.stretch * np.exp(np.mean(log_shortfalls, axis=0))
+    stretch = np.exp(np.log(fit.stretch) + np.mean(log_shortfalls, axis=0))
     return Fit(tuple(stretch.round(3).tolist()), tuple(weights.round(3).tolist()))

@@ -1,6 +1,6 @@
 """The ground as the compiled walkers see it: what covers each cell, how high it lies, and the routes across it."""
 
-from math import floor, isnan, nan
+from math import floor, nan
 from typing import NamedTuple
 
 from spana_models.arrays import Bools, Floats, Ints
@@ -69,7 +69,10 @@ def entry_at(routes: Routes, x_m: float, y_m: float) -> int:
 
 
 @lean_kernel
-def _height_at(ground: Ground, x_m: float, y_m: float) -> float:
+def height_at(ground: Ground, x_m: float, y_m: float) -> float:
+    """NaN where the height is unknown."""
+    if ground.height_m.size == 0:
+        return nan
     west_m, south_m, cell_m = ground.height_lattice
     y, x = (y_m - south_m) / cell_m - 0.5, (x_m - west_m) / cell_m - 0.5
     row, col, heights = floor(y), floor(x), ground.height_m
@@ -78,12 +81,3 @@ def _height_at(ground: Ground, x_m: float, y_m: float) -> float:
     south = heights[row, col] + (x - col) * (heights[row, col + 1] - heights[row, col])
     north = heights[row + 1, col] + (x - col) * (heights[row + 1, col + 1] - heights[row + 1, col])
     return float(south + (y - row) * (north - south))
-
-
-@lean_kernel
-def rise_m(ground: Ground, from_x_m: float, from_y_m: float, to_x_m: float, to_y_m: float) -> float:
-    """The height gained between two points; ground of unknown height is level."""
-    if ground.height_m.size == 0:
-        return 0.0
-    gain_m = _height_at(ground, to_x_m, to_y_m) - _height_at(ground, from_x_m, from_y_m)
-    return 0.0 if isnan(gain_m) else gain_m

@@ -24,6 +24,11 @@ class Hazard(NamedTuple):
     distance_m: float
     probability: float
 
+    @property
+    def label(self) -> str:
+        what = "railway" if self.layer == "railway" else self.kind.replace("_", " ")
+        return f"{self.name} ({what})" if self.name else what
+
 
 def hazards_near(
     landscape: Landscape,

@@ -3,28 +3,40 @@
 These are kernels; see spana_models.jit.
 """
 
-from math import atan2, ceil, cos, exp, log, pi, sin, sqrt
+from math import atan2, ceil, cos, exp, isnan, log, pi, sin, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from spana_models.arrays import Floats
-from spana_models.lost_person.ground import STRUCTURE, UNMAPPED, WATER, Ground, cover_at, entry_at, lean_kernel, rise_m
+from spana_models.lost_person.ground import (
+    STRUCTURE,
+    UNMAPPED,
+    WATER,
+    Ground,
+    cover_at,
+    entry_at,
+    height_at,
+    lean_kernel,
+)
 
 ROUTE, DIRECTION, WANDER, BACKTRACK, REST = range(5)
 OFF_PATH_PACE = 0.6
 _STEP_M = 20.0
 _TRAIL_STEPS = 64
 _STEEPEST_SLOPE = 0.85
+_STEEPEST_STREET = 0.3
 _STRAIGHT_ON = 1.5
 _TOWARDS_AIM = 1.5
 """The log odds by which a street gains at a junction from leading straight on, and from leading towards the aim."""
 
 WALKER = np.dtype(
     [
-        *((name, np.float64) for name in ("x_m", "y_m", "time_s", "speed_mps", "walked_m", "bout_m")),
+        *((name, np.float64) for name in ("x_m", "y_m", "height_m", "time_s", "speed_mps", "walked_m", "bout_m")),
         # The distance from the start now, the greatest so far, and the one at which this walker will stop.
         *((name, np.float64) for name in ("out_m", "farthest_m", "reach_m")),
+        # How far it had walked when it last got farther out.
+        ("stalled_from_m", np.float64),
         # The bearing that it means to keep, the way that it last moved, and the hand on which it rounds obstacles.
         *((name, np.float64) for name in ("aim", "aim_x", "aim_y", "heading_x", "heading_y", "hand")),
         *(
@@ -85,12 +97,12 @@ def walk_to(walker: Walker, ground: Ground, record: Record, x_m: float, y_m: flo
     """Walk in a straight line, slowed by slope as in Tobler's hiking function."""
     east_m, north_m = x_m - walker.x_m, y_m - walker.y_m
     length_m = max(sqrt(east_m**2 + north_m**2), 0.01)
+    height_m = height_at(ground, x_m, y_m)
+    slope, walker.height_m = (height_m - walker.height_m) / length_m, height_m
     # A bridge or a tunnel does not follow the ground, and a street is graded where the elevation model is rough.
-    if walker.node < 0 or not ground.routes.enclosed[walker.node]:
-        slope = rise_m(ground, walker.x_m, walker.y_m, x_m, y_m) / length_m
-        steepest = _STEEPEST_SLOPE if walker.node < 0 else 0.3
-        if slope != 0:
-            pace *= exp(-3.5 * (abs(min(max(slope, -steepest), steepest) + 0.05) - 0.05))
+    if not isnan(slope) and (walker.node < 0 or not ground.routes.enclosed[walker.node]):
+        steepest = _STEEPEST_SLOPE if walker.node < 0 else _STEEPEST_STREET
+        pace *= exp(-3.5 * (abs(min(max(slope, -steepest), steepest) + 0.05) - 0.05))
     walker.heading_x, walker.heading_y = east_m / length_m, north_m / length_m
     walker.walked_m += length_m
     walker.bout_m -= length_m
@@ -172,7 +184,7 @@ def _is_open(walker: Walker, ground: Ground, x_m: float, y_m: float, through_wal
         if cover == STRUCTURE and here != STRUCTURE and not through_walls:
             return False
         here = cover
-    return abs(rise_m(ground, walker.x_m, walker.y_m, x_m, y_m)) <= _STEEPEST_SLOPE * length_m
+    return not abs(height_at(ground, x_m, y_m) - walker.height_m) > _STEEPEST_SLOPE * length_m
 
 
 @lean_kernel

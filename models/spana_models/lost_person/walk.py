@@ -17,6 +17,7 @@ from spana_models.lost_person.ground import (
     WATER,
     Ground,
     cover_at,
+    height_at,
     lean_kernel,
 )
 from spana_models.lost_person.steps import BACKTRACK, REST, ROUTE, WANDER, Record, Walker, normal, spend, uniform
@@ -85,7 +86,7 @@ def _draw_reach(walker: Walker, person: Person, luck: float) -> None:
 @lean_kernel
 def _set_out(walker: Walker, person: Person) -> None:
     walker.x_m, walker.y_m = person.start_m[0], person.start_m[1]
-    walker.time_s = walker.walked_m = walker.bout_m = walker.out_m = 0.0
+    walker.time_s = walker.walked_m = walker.bout_m = walker.out_m = walker.stalled_from_m = 0.0
     walker.sample = walker.trail_top = walker.trail_size = 0
     walker.node, walker.came_from, walker.strategy, walker.afloat = -1, -1, ROUTE, True
     walker.speed_mps = person.speed_mps * exp(_SPEED_SPREAD * min(max(normal(walker), -2.5), 2.0))
@@ -95,13 +96,24 @@ def _set_out(walker: Walker, person: Person) -> None:
 
 
 @lean_kernel
-def _begin_bout(walker: Walker, person: Person, record: Record) -> None:
-    if walker.walked_m > 0:
-        lost_bearings = walker.strategy in (WANDER, BACKTRACK)
+def _drift(walker: Walker, person: Person) -> None:
+    """Let the aim wander between bouts."""
+    turn = normal(walker) * (0.8 if walker.strategy in (WANDER, BACKTRACK) else 0.2)
+    spells_stalled = int((walker.walked_m - walker.stalled_from_m) / (4 * _BOUT_M + 0.4 * walker.farthest_m))
+    if spells_stalled % 2 == 0:
         # Someone who is to be found farther out has, on the whole, kept going outward.
         east_m, north_m = walker.x_m - person.start_m[0], walker.y_m - person.start_m[1]
-        outward = (walker.aim_x * north_m - walker.aim_y * east_m) / max(walker.out_m, _BOUT_M)
-        steps.take_aim(walker, walker.aim + _OUTWARD_PULL * outward + normal(walker) * (0.8 if lost_bearings else 0.2))
+        turn += _OUTWARD_PULL * (walker.aim_x * north_m - walker.aim_y * east_m) / max(walker.out_m, _BOUT_M)
+    elif walker.out_m > 0.7 * walker.farthest_m and uniform(walker) < 0.2:
+        # Held up by a shore or a cliff, they try other ways for a spell.
+        turn = 2 * pi * uniform(walker)
+    steps.take_aim(walker, walker.aim + turn)
+
+
+@lean_kernel
+def _begin_bout(walker: Walker, person: Person, record: Record) -> None:
+    if walker.walked_m > 0:
+        _drift(walker, person)
     walker.strategy = _pick(walker, person.strategies)
     walker.hand = 1.0 if uniform(walker) < 0.5 else -1.0
     if walker.strategy == REST:
@@ -122,7 +134,8 @@ def _step(walker: Walker, ground: Ground, person: Person, record: Record) -> Non
     elif walker.strategy != ROUTE or not steps.join_route(walker, ground, record):
         steps.step_across(walker, ground, record)
     walker.out_m = sqrt((walker.x_m - person.start_m[0]) ** 2 + (walker.y_m - person.start_m[1]) ** 2)
-    walker.farthest_m = max(walker.farthest_m, walker.out_m)
+    if walker.out_m > walker.farthest_m:
+        walker.farthest_m, walker.stalled_from_m = walker.out_m, walker.walked_m
 
 
 @lean_kernel
@@ -194,6 +207,7 @@ def _walk_one(
     walker, generation = walkers[0], 0
     walker.number, walker.random, walker.farthest_m = number, draws.seeds[0, number], 0.0
     _set_out(walker, person)
+    walker.height_m = height_at(ground, walker.x_m, walker.y_m)
     _draw_reach(walker, person, draws.luck[0, number])
     while walker.out_m < walker.reach_m or (walker.node >= 0 and ground.routes.enclosed[walker.node]):
         while generation + 1 < len(draws.from_s) and walker.time_s >= draws.from_s[generation + 1]:

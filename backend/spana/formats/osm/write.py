@@ -10,9 +10,17 @@ from osmium.osm import mutable
 
 from spana.formats.osm.tags import tag_for
 from spana.geo.frame import Frame
+from spana_models.errors import InputError
 from spana_models.landscape.model import Landscape, Restriction, Ways
 
 Members = list[tuple[str, int, str]]
+
+
+def osm_writer(path: Path) -> osmium.SimpleWriter:
+    try:
+        return osmium.SimpleWriter(str(path.resolve()), overwrite=True)
+    except RuntimeError as error:
+        raise InputError(f"{path} cannot be written ({error}). Give a name that ends in .osm or .osm.pbf.") from error
 
 
 def write_osm(landscape: Landscape, frame: Frame, path: Path) -> None:
@@ -40,7 +48,7 @@ def write_osm(landscape: Landscape, frame: Frame, path: Path) -> None:
             if len(outlines) > 1:
                 relations.append((members, {"type": "multipolygon", **tags}))
 
-    with osmium.SimpleWriter(str(path), overwrite=True) as writer:
+    with osm_writer(path) as writer:
         for node, (lon, lat) in enumerate(frame.to_degrees(np.concatenate(points_m)).tolist()):
             writer.add_node(mutable.Node(id=node + 1, location=(lon, lat), tags=streets.barriers.get(node)))
         for way in ways:
