@@ -1,0 +1,118 @@
+"""Follows a receiver that prints CSV, through a pipe or a growing file."""
+
+import math
+import os
+import stat
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from queue import SimpleQueue
+from typing import BinaryIO
+
+from spana.formats.tables import TIME, Table, stream_table
+from spana.link.packets import Packet, plain_address
+from spana_models.errors import InputError
+from spana_models.radio.readings import RSS_LIMITS_DB
+
+THE_PHONE = "the phone"
+"""The sender of rows in a stream that names no senders: its receiver has already picked the phone out."""
+
+_REQUIRED = {"rss_dbm": ("rss", "rssi", "rssi_dbm", "signal", "signal_dbm")}
+_OPTIONAL = {**TIME, "address": ("mac", "mac_address", "sourcemac", "device"), "network": ("ssid",)}
+_LONGEST_DELAY_S = 2.0
+
+
+class CsvStream:
+    """Reads on its own thread, so that rows with no time are stamped as they arrive. `-` is standard input."""
+
+    def __init__(self, path: Path, warn: Callable[[str], None], *, names_senders: bool) -> None:
+        self._names_senders = names_senders
+        piped = str(path) == "-"
+        self._name = "standard input" if piped else str(path)
+        # A buffered reader holds a lock while it waits, which would stop Python from exiting.
+        self._file: BinaryIO = open(sys.stdin.fileno() if piped else path, "rb", buffering=0, closefd=not piped)  # noqa: SIM115
+        self._is_pipe = not stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
+        self._warn = warn
+        self._arrived: SimpleQueue[Packet | InputError] = SimpleQueue()
+        self._has_header = False
+        self._closed = threading.Event()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def poll(self, now_s: float | None) -> list[Packet]:
+        # An open pipe shows that the receiver runs. A file that has stopped growing shows nothing.
+        listening = self._is_pipe and self._has_header and self._reader.is_alive()
+        packets = []
+        for _ in range(self._arrived.qsize()):
+            arrival = self._arrived.get()
+            if isinstance(arrival, InputError):
+                raise arrival
+            packets.append(arrival)
+        return [*packets, Packet(now_s - _LONGEST_DELAY_S)] if listening and now_s else packets
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _read(self) -> None:
+        with self._file:
+            try:
+                self._read_rows()
+            except InputError as error:
+                self._arrived.put(error)
+
+    def _read_rows(self) -> None:
+        batches, opening = self._batches_of_lines(), list[str]()
+        for batch in batches:
+            opening += batch
+            if any(line.strip() and not line.startswith("#") for line in batch):
+                break
+        # The first row may be hours away, so a made-up one is used to check the header now.
+        self._check_senders(next(stream_table([*opening, "0"], self._name, _REQUIRED, _OPTIONAL)))
+        self._has_header = True
+        for row in stream_table(chain(opening, chain.from_iterable(batches)), self._name, _REQUIRED, _OPTIONAL):
+            try:
+                self._arrived.put(_packet(row))
+            except InputError as error:
+                self._warn(f"Skipped: {error}")
+
+    def _check_senders(self, row: Table) -> None:
+        """Refuse a stream in which other people's devices could pass for the phone."""
+        if self._names_senders and not _has_senders(row):
+            raise InputError(
+                f"{self._name} has no address or network column, so the phone cannot be told from other devices. Add "
+                "one, or leave out --phone, --network and --pick if every row is from the phone."
+            )
+        if not self._names_senders and _has_senders(row):
+            raise InputError(f"{self._name} names its senders. Say which is the phone: --phone, --network or --pick.")
+
+    def _batches_of_lines(self) -> Iterator[list[str]]:
+        unfinished = b""
+        while not self._closed.is_set():
+            data = self._file.read(1 << 16)
+            if not data and self._is_pipe:
+                yield [unfinished.decode(errors="replace")]
+                return
+            if not data:
+                self._closed.wait(0.1)
+            *lines, unfinished = (unfinished + data).split(b"\n")
+            yield [line.decode(errors="replace") + "\n" for line in lines]
+
+
+def _has_senders(row: Table) -> bool:
+    return "address" in row or "network" in row
+
+
+def _packet(row: Table) -> Packet:
+    time_s = float(row.times()[0]) if "time" in row else time.time()
+    rss_dbm = float(row.numbers("rss_dbm", low=RSS_LIMITS_DB[0], high=RSS_LIMITS_DB[1], unit="dBm", blank_ok=True)[0])
+    if math.isnan(rss_dbm):
+        return Packet(time_s)
+    if not _has_senders(row):
+        return Packet(time_s, rss_dbm, THE_PHONE)
+    address, network = (row.texts(column)[0] if column in row else "" for column in ("address", "network"))
+    if address and not plain_address(address):
+        raise row.error(0, "address", "is not a hardware address")
+    return Packet(time_s, rss_dbm, plain_address(address), network or None)
