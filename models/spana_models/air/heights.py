@@ -144,7 +144,8 @@ def _rays_home(lines_m: Sequence[Floats], home_m: Floats, step_m: float) -> Floa
     farthest_first = np.argsort(-reach_m)
     bearing = np.round(np.arctan2(offsets_m[:, 0], offsets_m[:, 1]) * reach_m.max() / step_m)
     ends = farthest_first[np.unique(bearing[farthest_first], return_index=True)[1]]
-    return home_m + np.concatenate([np.linspace(0, offsets_m[end], int(reach_m[end] / step_m) + 2) for end in ends])
+    rays_m = [np.linspace(home_m, home_m + offsets_m[end], int(reach_m[end] / step_m) + 2) for end in ends]
+    return np.asarray(np.concatenate(rays_m), dtype=np.float64)
 
 
 def _samples(start_m: Floats, end_m: Floats, elevation: Raster) -> Floats:
@@ -156,7 +157,7 @@ def _samples(start_m: Floats, end_m: Floats, elevation: Raster) -> Floats:
         shares = np.union1d(shares, ((crossed_m - first_m) / (last_m - first_m)).round(9))
     while True:
         middles = (shares[:-1] + shares[1:]) / 2
-        points_m = start_m + shares[:, None] * (end_m - start_m)
+        points_m: Floats = start_m + shares[:, None] * (end_m - start_m)
         under_m = ground_m(elevation, points_m)
         sag_m = ground_m(elevation, (points_m[:-1] + points_m[1:]) / 2) - (under_m[:-1] + under_m[1:]) / 2
         # A void that only a middle touches has to be sampled too, so that it is reported.

@@ -13,9 +13,10 @@ from spana_models.progress import Progress, unwatched
 LEAF_M = 199.0
 MAX_DEPTH = 6
 
-# The thesis states neither the discount nor how it mixes probability with distance.
+# The thesis states neither the discount nor how it mixes probability with distance. Of the values tried, these are
+# among the best, so that other planners are measured against a fair baseline.
 DISCOUNT = 0.9
-PULL = 1.0
+PULL = 5.0
 """The reward for lying one grid's width from the next outer cell, where the likeliest cell's probability is worth 1."""
 
 # Steps east and north. Hovering and straight moves come first, so that they win ties against the longer diagonals.
@@ -34,7 +35,7 @@ def mdp_route(probability: Raster, start_m: ArrayLike, progress: Progress = unwa
     """Return waypoints, shape (n, 2), from the start through the centre of every leaf that holds probability."""
     leaves = _leaf_probability(probability)
     count = np.count_nonzero(leaves.values)
-    route = [np.asarray(start_m, dtype=np.float64)]
+    route: list[Floats] = [np.asarray(start_m, dtype=np.float64)]
     for centre_m in _search(leaves, route[0], None):
         if len(route) % 50 == 1:
             progress((len(route) - 1) / count, "Solving the nested grids")
