@@ -1,0 +1,1 @@
+"""The web application: routing, guards and the live socket."""

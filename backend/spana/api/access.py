@@ -1,0 +1,104 @@
+"""Dependencies that say who is calling and what they may do."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from spana.accounts.service import signed_in_account
+from spana.accounts.tokens import token_hash
+from spana.incidents.members import membership
+from spana.log.service import Writer
+from spana.log.state import IncidentState
+from spana.server.errors import ForbiddenError, NotSignedInError
+from spana.server.fields import Key
+from spana.server.tables import Account, Member, Sheet, Station
+
+COOKIE = "spana_sign_in"
+
+Cookie = Annotated[str | None, Depends(APIKeyCookie(name=COOKIE, auto_error=False))]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _transaction(request: Request) -> Iterator[Session]:
+    with request.app.state.runtime.transaction() as db:
+        yield db
+
+
+# The function scope commits before the response is sent, so whatever is acknowledged is stored.
+Db = Annotated[Session, Depends(_transaction, scope="function")]
+
+
+async def refuse_forgery(request: Request) -> None:
+    """Another site can make a browser send our cookie, but not a header of our own."""
+    if request.method not in ("GET", "HEAD") and "x-spana" not in request.headers:
+        raise ForbiddenError("A request that changes something needs the header `X-Spana: 1`.")
+
+
+async def _cookie(request: Request, cookie: Cookie) -> str | None:
+    if cookie:
+        await refuse_forgery(request)
+    return cookie
+
+
+def _account(db: Db, cookie: Annotated[str | None, Depends(_cookie)]) -> Account:
+    return signed_in_account(db, cookie)
+
+
+CurrentAccount = Annotated[Account, Depends(_account)]
+
+
+def _member(db: Db, account: CurrentAccount, incident_id: Key) -> Member:
+    return membership(db, incident_id, account.id)
+
+
+Viewer = Annotated[Member, Depends(_member)]
+
+
+async def _assessor(member: Viewer) -> Member:
+    if member.role == "viewer":
+        raise ForbiddenError("Only assessors and coordinators can rate sectors.")
+    return member
+
+
+async def _coordinator(member: Viewer) -> Member:
+    if member.role != "coordinator":
+        raise ForbiddenError("Only a coordinator of this incident can do that.")
+    return member
+
+
+Assessor = Annotated[Member, Depends(_assessor)]
+Coordinator = Annotated[Member, Depends(_coordinator)]
+
+
+def _station(db: Db, bearer: Bearer) -> Station:
+    station = bearer and db.scalar(select(Station).where(Station.token_hash == token_hash(bearer.credentials)))
+    if not station or station.revoked:
+        raise NotSignedInError("This station token is missing, wrong or revoked. Ask the coordinator for a new one.")
+    return station
+
+
+def _sheet(db: Db, bearer: Bearer) -> Sheet:
+    sheet = bearer and db.scalar(select(Sheet).where(Sheet.token_hash == token_hash(bearer.credentials)))
+    if not sheet:
+        raise NotSignedInError("This rating link is not valid any more. Ask the coordinator for a new one.")
+    return sheet
+
+
+CurrentStation = Annotated[Station, Depends(_station)]
+LinkedSheet = Annotated[Sheet, Depends(_sheet)]
+
+
+def _writer(db: Db, member: Coordinator) -> Writer:
+    return Writer(db, member.incident_id, member.account.name)
+
+
+def _state(db: Db, member: Viewer) -> IncidentState:
+    return IncidentState.load(db, member.incident_id)
+
+
+CoordinatorWriter = Annotated[Writer, Depends(_writer)]
+ViewedState = Annotated[IncidentState, Depends(_state)]

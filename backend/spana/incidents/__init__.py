@@ -1,0 +1,1 @@
+"""Incidents, their members, and who may do what."""

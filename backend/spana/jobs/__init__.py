@@ -1,0 +1,1 @@
+"""Background work. Its rows are the truth; the broker only wakes workers."""

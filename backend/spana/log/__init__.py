@@ -1,0 +1,1 @@
+"""The append-only log, which is the truth about an incident."""

@@ -1,0 +1,96 @@
+"""Writing to the log."""
+
+import hashlib
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from spana.log.batches import Rows
+from spana.log.entries import Batch, Body, Retraction
+from spana.log.state import IncidentState, Record
+from spana.server.errors import ConflictError, NotFoundError
+from spana.server.tables import Entry, Incident
+from spana.server.topics import announce
+from spana.situation.requests import request_refresh
+
+
+def lock_incident(db: Session, incident_id: str) -> Incident:
+    """Make other writers to this incident wait until the transaction ends."""
+    touched = update(Incident).where(Incident.id == incident_id).values(revision=Incident.revision)
+    return db.execute(touched.returning(Incident), execution_options={"populate_existing": True}).scalar_one()
+
+
+class Writer:
+    """Appends one author's entries. What it reads of the incident stays true until it commits."""
+
+    def __init__(self, db: Session, incident_id: str, author: str) -> None:
+        self.db = db
+        self.incident = lock_incident(db, incident_id)
+        self.author = author
+        self._state: IncidentState | None = None
+
+    @property
+    def state(self) -> IncidentState:
+        if self._state is None or self._state.revision != self.incident.revision:
+            self._state = IncidentState.load(self.db, self.incident.id, self.incident.revision)
+        return self._state
+
+    def _add(self, body: Body, observed_at: float | None, **columns: object) -> int:
+        incident = self.incident
+        incident.revision += 1
+        self.db.add(
+            Entry(
+                incident_id=incident.id,
+                revision=incident.revision,
+                kind=body.kind,
+                body=body.model_dump(mode="json"),
+                author=self.author,
+                observed_at=incident.now if observed_at is None else observed_at,
+                received_at=incident.now,
+                **columns,
+            )
+        )
+        request_refresh(self.db, incident)
+        return incident.revision
+
+    def append(
+        self, body: Body, *, replaces: int | None = None, observed_at: float | None = None, rows: Rows | None = None
+    ) -> int:
+        """Add an entry and return its revision. `replaces` is the revision of the entry that it corrects."""
+        announce(self.db, self.incident.id, "incident", "log", "plans", "ratings", "sectors", "stations")
+        return self._add(body, observed_at, replaces=replaces, rows=None if rows is None else rows.tobytes())
+
+    def append_batch(self, flight_id: int, rows: Rows) -> None:
+        packed = rows.tobytes()
+        fingerprint = f"{flight_id}:{hashlib.blake2b(packed, digest_size=16).hexdigest()}"
+        repeat = select(Entry.revision).where(Entry.incident_id == self.incident.id, Entry.fingerprint == fingerprint)
+        if len(rows) and self.db.scalar(repeat) is None:
+            self._add(Batch(flight_id=flight_id), float(rows["time_s"].max()), rows=packed, fingerprint=fingerprint)
+
+    def state_anew(self, body: Body) -> None:
+        """Set a fact of which an incident has only one."""
+        before = self.state.latest(type(body))
+        self.append(body, replaces=before.revision if before else None)
+
+    def unchanged_since(self, revision: int) -> Record[Body]:
+        """The entry at `revision`, provided that nobody has replaced it meanwhile."""
+        record = self.state.history.get(revision)
+        if record is None:
+            raise NotFoundError(f"The log has no entry {revision}.")
+        head = self.state.heads[record.id]
+        if head.revision != revision:
+            raise ConflictError(
+                f"{head.author} changed this a moment ago ({head.body.summary()}). Look, and try again."
+            )
+        return record
+
+    def retract(self, revision: int) -> None:
+        """Withdraw a fact. Retracting a retraction brings the fact back."""
+        record = self.unchanged_since(revision)
+        if isinstance(record.body, Retraction):
+            before = self.state.last_wording(record.id)
+            rows = self.db.get_one(Entry, (self.incident.id, before.revision)).rows
+            restored = self.append(before.body, replaces=revision, observed_at=before.observed_at)
+            self.db.get_one(Entry, (self.incident.id, restored)).rows = rows
+        else:
+            self.append(Retraction(), replaces=revision)

@@ -1,0 +1,148 @@
+"""What the log says at one revision, once corrections and retractions are applied."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Self, TypeVar
+
+import shapely
+from sqlalchemy import select
+from sqlalchemy.orm import Session, defer
+
+from spana.geo.frame import Frame
+from spana.log.entries import (
+    BODY,
+    STATED_KINDS,
+    Body,
+    Consensus,
+    Credited,
+    LastKnownPoint,
+    Locator,
+    Retraction,
+    Search,
+    Sector,
+    Subject,
+    Track,
+)
+from spana.server.errors import ConflictError, NotFoundError
+from spana.server.fields import Area
+from spana.server.tables import Entry, Incident
+from spana_models.sectors import exclusive_ground
+
+B = TypeVar("B", covariant=True)
+
+
+@dataclass(frozen=True)
+class Record(Generic[B]):
+    """A fact in its latest wording."""
+
+    id: int
+    """The revision that first stated it. Corrections keep this, and the fact's place in the order."""
+    revision: int
+    body: B
+    author: str
+    observed_at: float
+    received_at: float
+
+
+class IncidentState:
+    def __init__(self, incident_id: str, revision: int, entries: Iterable[Entry]) -> None:
+        self.incident_id = incident_id
+        self.revision = revision
+        self.history: dict[int, Record[Body]] = {}
+        """Every entry but the batches, by revision."""
+        self.heads: dict[int, Record[Body]] = {}
+        """The latest entry about each fact, which may be its retraction."""
+        for entry in entries:
+            fact_id = self.history[entry.replaces].id if entry.replaces else entry.revision
+            body = BODY.validate_python(entry.body)
+            record = Record(fact_id, entry.revision, body, entry.author, entry.observed_at, entry.received_at)
+            self.history[entry.revision] = self.heads[fact_id] = record
+
+    @classmethod
+    def load(cls, db: Session, incident_id: str, revision: int | None = None) -> Self:
+        if revision is None:
+            revision = db.execute(select(Incident.revision).where(Incident.id == incident_id)).scalar_one()
+        query = select(Entry).where(Entry.incident_id == incident_id, Entry.kind.in_(STATED_KINDS))
+        entries = sorted(db.scalars(query.options(defer(Entry.rows))), key=lambda entry: entry.revision)
+        return cls(incident_id, revision, (entry for entry in entries if entry.revision <= revision))
+
+    @classmethod
+    def load_place(cls, db: Session, incident_id: str) -> Self:
+        """Just enough of the log to give `frame`, for requests that come many times a second."""
+        mine = select(Entry).where(Entry.incident_id == incident_id)
+        newest = db.scalar(mine.where(Entry.kind == "last_known_point").order_by(Entry.revision.desc()).limit(1))
+        if newest is None or db.scalar(mine.where(Entry.replaces == newest.revision)):
+            return cls.load(db, incident_id)
+        first_hand = Entry(revision=newest.revision, body=newest.body)
+        return cls(incident_id, newest.revision, [first_hand])
+
+    def all(self, kind: type[B]) -> list[Record[B]]:
+        """The facts of one kind that stand, oldest first."""
+        return [record for record in self.heads.values() if isinstance(record.body, kind)]  # type: ignore[misc]
+
+    def latest(self, kind: type[B]) -> Record[B] | None:
+        return max(self.all(kind), key=lambda record: record.revision, default=None)
+
+    def find(self, kind: type[B], fact_id: int) -> Record[B]:
+        for record in self.all(kind):
+            if record.id == fact_id:
+                return record
+        raise NotFoundError(f"There is no such {kind.__name__.lower()} in this incident. It may have been deleted.")
+
+    @cached_property
+    def subject(self) -> Subject:
+        record = self.latest(Subject)
+        return record.body if record else Subject()
+
+    @cached_property
+    def locator(self) -> Locator:
+        record = self.latest(Locator)
+        return record.body if record else Locator()
+
+    @cached_property
+    def frame_if_placed(self) -> Frame | None:
+        """The incident's projection, about the last known point or else the first sector."""
+        if point := self.latest(LastKnownPoint):
+            return Frame(point.body.lat, point.body.lon)
+        for sector in self.all(Sector):
+            lon, lat = shapely.get_coordinates(sector.body.geometry.shape())[0].tolist()
+            return Frame(lat, lon)
+        return None
+
+    @property
+    def frame(self) -> Frame:
+        if self.frame_if_placed is None:
+            raise ConflictError("The incident has no place yet. Set the last known point first.")
+        return self.frame_if_placed
+
+    def metres(self, area: Area) -> shapely.Geometry:
+        return self.frame.shape_to_metres(area.shape())
+
+    @cached_property
+    def ground_m(self) -> dict[int, shapely.Geometry]:
+        """Each sector's own ground. Where two overlap, the earlier keeps it, so nothing counts twice."""
+        sectors = self.all(Sector)
+        grounds = exclusive_ground([self.metres(sector.body.geometry) for sector in sectors]) if sectors else []
+        return {sector.id: ground for sector, ground in zip(sectors, grounds, strict=True)}
+
+    @cached_property
+    def reports(self) -> list[Record[Search | Track]]:
+        """The searches that count: one report for each credit."""
+        reports: list[Record[Search | Track]] = [*self.all(Search), *self.all(Track)]
+        by_credit = {r.body.credit or r.id: r for r in sorted(reports, key=lambda report: report.revision)}
+        return sorted(by_credit.values(), key=lambda report: report.id)
+
+    def last_wording(self, fact_id: int) -> Record[Body]:
+        """A fact as it last stood, even if it has been retracted since."""
+        stated = (r for r in reversed(self.history.values()) if r.id == fact_id and not isinstance(r.body, Retraction))
+        return next(stated)
+
+    def is_stale(self, consensus: Consensus) -> bool:
+        """Whether evidence that the assessors saw has since been corrected or retracted."""
+        changed = (head for head in self.heads.values() if head.id <= consensus.seen_revision < head.revision)
+        return any(
+            isinstance(self.history[head.id].body, Credited | LastKnownPoint)
+            or (isinstance(head.body, Retraction) and self.history[head.id].body.kind == "flight")
+            for head in changed
+        )

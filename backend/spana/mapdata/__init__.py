@@ -1,0 +1,1 @@
+"""OSM extracts, elevation and tiles kept with an incident."""

@@ -1,0 +1,45 @@
+"""Files kept with an incident."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy.orm import Session
+
+from spana.log.entries import FileRole, MapFile
+from spana.log.service import Writer
+from spana.log.state import IncidentState
+from spana.server.tables import StoredFile
+
+
+def store_file(db: Session, incident_id: str, name: str, content: bytes) -> str:
+    file = StoredFile(incident_id=incident_id, name=name, content=content)
+    db.add(file)
+    db.flush()
+    return file.id
+
+
+@contextmanager
+def on_disk(db: Session, file_id: str) -> Iterator[Path]:
+    """A stored file under its own name, for readers that take only paths."""
+    file = db.get_one(StoredFile, file_id)
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / file.name
+        path.write_bytes(file.content)
+        yield path
+
+
+def files_of(state: IncidentState, role: FileRole) -> list[MapFile]:
+    """Those in use, oldest first."""
+    return [record.body for record in state.all(MapFile) if record.body.role == role]
+
+
+def file_of(state: IncidentState, role: FileRole) -> MapFile | None:
+    return next(reversed(files_of(state, role)), None)
+
+
+def put_in_use(log: Writer, file: MapFile) -> None:
+    """Elevation tiles add to each other. An extract or a tile set replaces the one before."""
+    before = [r.revision for r in log.state.all(MapFile) if r.body.role == file.role != "elevation"]
+    log.append(file, replaces=max(before, default=None))

@@ -1,0 +1,1 @@
+"""Route plans, from request to export."""

@@ -1,0 +1,1 @@
+"""Rating rounds, assessors' sheets and the consensus."""

@@ -1,0 +1,1 @@
+"""Reports of ground that was searched."""

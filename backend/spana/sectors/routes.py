@@ -1,0 +1,151 @@
+"""Sectors and their faults."""
+
+from typing import Annotated, Literal
+
+import shapely
+from fastapi import APIRouter
+from pydantic import Field
+
+from spana.api.access import CoordinatorWriter, ViewedState
+from spana.api.uploads import SmallUpload
+from spana.formats.areas import read_features
+from spana.geo.drawing import map_geometry, map_place
+from spana.log.entries import Sector
+from spana.log.state import IncidentState, Record
+from spana.sectors import service
+from spana.server.fields import Area, LineString, Model, Name, Place, Serial
+from spana_models.sectors import mend
+
+router = APIRouter(prefix="/incidents/{incident_id}/sectors", tags=["Sectors"])
+
+
+class SectorCreate(Model):
+    name: Name | None = None
+    """Left out, it is the next free letter."""
+    geometry: Area
+
+
+class Seen(Model):
+    revision: Serial
+    """The sector's revision as the caller saw it. If someone has changed it since, the answer is 409."""
+
+
+class SectorUpdate(Seen):
+    name: Name
+    geometry: Area
+
+
+class SectorSplit(Seen):
+    line: LineString
+
+
+class SectorChoice(Model):
+    sector_ids: Annotated[list[Serial], Field(max_length=1000)] | None = None
+
+
+class SectorRead(Model):
+    id: int
+    revision: int
+    """Retract this log entry to delete the sector."""
+    name: str
+    geometry: Area
+    area_m2: float
+    """Its own ground. Where two sectors overlap, the earlier keeps it."""
+    label_point: Place
+
+
+class Fault(Model):
+    kind: Literal["overlap", "crossing"]
+    message: str
+    sector_id: int
+    """The sector that mending changes."""
+    place: Place
+    overlap: Area | None = None
+
+
+class SectorList(Model):
+    sectors: list[SectorRead]
+    faults: list[Fault]
+
+
+def _inside(state: IncidentState, shape_m: shapely.Geometry) -> dict[str, float]:
+    point = shape_m.centroid if shape_m.contains(shape_m.centroid) else shape_m.point_on_surface()
+    return map_place(state.frame, point.coords[0])
+
+
+def describe_sector(state: IncidentState, sector: Record[Sector]) -> SectorRead:
+    ground_m, drawn_m = state.ground_m[sector.id], state.metres(sector.body.geometry)
+    visible_m = next((shape for shape in (ground_m, mend(drawn_m)) if not shape.is_empty), drawn_m.boundary)
+    return SectorRead(
+        id=sector.id,
+        revision=sector.revision,
+        name=sector.body.name,
+        geometry=sector.body.geometry,
+        area_m2=ground_m.area,
+        label_point=_inside(state, visible_m),
+    )
+
+
+def _describe_faults(state: IncidentState) -> list[Fault]:
+    faults, drawn = service.find_faults(state), state.all(Sector)
+    described = [
+        Fault(
+            kind="crossing",
+            message=f"The outline of {drawn[crossing.sector].body.name} crosses itself.",
+            sector_id=drawn[crossing.sector].id,
+            place=map_place(state.frame, crossing.place.coords[0]),
+        )
+        for crossing in faults.crossings
+    ]
+    for overlap in faults.overlaps:
+        first, second = drawn[overlap.first].body.name, drawn[overlap.second].body.name
+        size = f"{overlap.area_m2 / 1e6:.2f} km²" if overlap.area_m2 >= 1e4 else f"{overlap.area_m2:.0f} m²"
+        described.append(
+            Fault(
+                kind="overlap",
+                message=f"{second} overlaps {first} by {size}. That ground counts for {first} only.",
+                sector_id=drawn[overlap.second].id,
+                place=_inside(state, overlap.shape),
+                overlap=map_geometry(state.frame, overlap.shape),
+            )
+        )
+    return described
+
+
+@router.get("")
+def list_sectors(state: ViewedState) -> SectorList:
+    sectors = [describe_sector(state, sector) for sector in state.all(Sector)]
+    return SectorList(sectors=sectors, faults=_describe_faults(state))
+
+
+@router.post("", status_code=201)
+def draw_sector(log: CoordinatorWriter, new: SectorCreate) -> SectorRead:
+    sector_id = service.draw(log, new.name, new.geometry)
+    return describe_sector(log.state, log.state.find(Sector, sector_id))
+
+
+@router.post("/import")
+def import_sectors(upload: SmallUpload, log: CoordinatorWriter) -> service.ImportResult:
+    """Add a file's areas as sectors. Its IPP marker becomes the last known point if there is none."""
+    return service.import_sectors(log, read_features(upload.content, upload.name))
+
+
+@router.post("/mend", status_code=204)
+def mend_sectors(log: CoordinatorWriter, choice: SectorChoice) -> None:
+    """Mend the chosen sectors, or all of them."""
+    service.mend(log, choice.sector_ids)
+
+
+@router.post("/merge", status_code=204)
+def merge_sectors(log: CoordinatorWriter, choice: SectorChoice) -> None:
+    service.merge(log, [log.state.find(Sector, sector_id) for sector_id in dict.fromkeys(choice.sector_ids or ())])
+
+
+@router.put("/{sector_id}", status_code=204)
+def redraw_sector(log: CoordinatorWriter, sector_id: Serial, change: SectorUpdate) -> None:
+    service.redraw(log, service.current(log, sector_id, change.revision), Sector.model_validate(change))
+
+
+@router.post("/{sector_id}/split", status_code=204)
+def split_sector(log: CoordinatorWriter, sector_id: Serial, cut: SectorSplit) -> None:
+    service.split(log, service.current(log, sector_id, cut.revision), cut.line)

@@ -1,0 +1,149 @@
+"""Drawing, importing, cutting and mending sectors."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count, product
+from string import ascii_uppercase
+
+import shapely
+
+from spana.formats.areas import Import
+from spana.geo.drawing import map_geometry
+from spana.log.entries import LastKnownPoint, Sector
+from spana.log.rules import check_amount, check_rules
+from spana.log.service import Writer
+from spana.log.state import IncidentState, Record
+from spana.server.errors import ConflictError
+from spana.server.fields import Area, LineString, Model, tidy_name
+from spana_models import sectors
+from spana_models.consensus import ROW
+from spana_models.errors import InputError
+
+MIN_AREA_M2 = 10.0
+STORED_DECIMALS = 10
+"""A hundredth of a millimetre, so that a stored border still meets its neighbour's."""
+
+
+class ImportResult(Model):
+    sectors: list[str]
+    placed_last_known_point: bool
+    skipped: list[str]
+    """What was left out, each with its reason."""
+
+
+def _taken_names(state: IncidentState) -> set[str]:
+    return {ROW.casefold(), *(sector.body.name.casefold() for sector in state.all(Sector))}
+
+
+def _letters() -> Iterator[str]:
+    return ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
+
+
+def _claim_name(candidates: Iterator[str], taken: set[str]) -> str:
+    name = next(name for name in candidates if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _variants(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in count(2))
+
+
+def _stored(state: IncidentState, name: str, ground_m: shapely.Geometry) -> Sector:
+    return Sector(name=name, geometry=map_geometry(state.frame, ground_m, STORED_DECIMALS))
+
+
+def _check_drawn(state: IncidentState, sector: Sector) -> None:
+    check_rules(state)
+    if sectors.mend(state.metres(sector.geometry)).area < MIN_AREA_M2:
+        raise InputError(f"Sector {sector.name} encloses less than {MIN_AREA_M2:.0f} m². Draw it again.")
+
+
+def current(log: Writer, sector_id: int, revision: int) -> Record[Sector]:
+    """The sector, provided that nobody has changed it since the caller saw it at `revision`."""
+    if log.unchanged_since(revision).id != sector_id:
+        raise ConflictError(f"Entry {revision} is not about this sector.")
+    return log.state.find(Sector, sector_id)
+
+
+def draw(log: Writer, name: str | None, geometry: Area) -> int:
+    # A deleted sector's letter is not given out again: teams may still be using it on the radio.
+    used = {r.body.name.casefold() for r in log.state.history.values() if isinstance(r.body, Sector)}
+    sector = Sector(name=name or _claim_name(_letters(), used | _taken_names(log.state)), geometry=geometry)
+    sector_id = log.append(sector)
+    _check_drawn(log.state, sector)
+    return sector_id
+
+
+def redraw(log: Writer, before: Record[Sector], after: Sector) -> None:
+    log.append(after, replaces=before.revision)
+    _check_drawn(log.state, after)
+
+
+def add_grounds(log: Writer, grounds_m: Sequence[shapely.Geometry], names: Iterator[str] | None = None) -> None:
+    state, names = log.state, names or _letters()
+    taken = _taken_names(state)
+    for ground_m in grounds_m:
+        log.append(_stored(state, _claim_name(names, taken), ground_m))
+    check_rules(log.state)
+
+
+def split(log: Writer, sector: Record[Sector], line: LineString) -> None:
+    """The parts keep their probability and their searches, since both belong to the ground."""
+    state = log.state
+    parts = sectors.split(state.ground_m[sector.id], state.frame.shape_to_metres(line.shape()))
+    log.retract(sector.revision)
+    stem = tidy_name(sector.body.name)
+    joint = "." if stem[-1].isdigit() else ""
+    add_grounds(log, parts, (f"{stem}{joint}{number}" for number in count(1)))
+
+
+def merge(log: Writer, parts: Sequence[Record[Sector]]) -> None:
+    state = log.state
+    ground_m = sectors.merge([state.ground_m[part.id] for part in parts])
+    for part in parts:
+        log.retract(part.revision)
+    add_grounds(log, [ground_m], _variants(tidy_name("+".join(part.body.name for part in parts))))
+
+
+def find_faults(state: IncidentState) -> sectors.Faults:
+    return sectors.find_faults([state.metres(sector.body.geometry) for sector in state.all(Sector)])
+
+
+def mend(log: Writer, sector_ids: Sequence[int] | None) -> None:
+    """Redraw faulty sectors as the ground that already counts for them. One that has none is deleted."""
+    state = log.state
+    faults, drawn = find_faults(state), state.all(Sector)
+    faulty = {overlap.second for overlap in faults.overlaps} | {crossing.sector for crossing in faults.crossings}
+    for sector in (drawn[index] for index in sorted(faulty)):
+        if sector_ids is not None and sector.id not in sector_ids:
+            continue
+        if state.ground_m[sector.id].is_empty:
+            log.retract(sector.revision)
+        else:
+            log.append(_stored(state, sector.body.name, state.ground_m[sector.id]), replaces=sector.revision)
+
+
+def import_sectors(log: Writer, found: Import) -> ImportResult:
+    if not found.areas:
+        raise InputError("The file holds no areas. Sectors must be polygons, not lines or points.")
+    check_amount(len(found.areas), sum(shapely.get_num_coordinates(area.shape) for area in found.areas))
+    state = log.state
+    taken, letters = _taken_names(state), _letters()
+    present = {sector.body.geometry.shape().wkb for sector in state.all(Sector)}
+    result = ImportResult(sectors=[], placed_last_known_point=False, skipped=[])
+    result.skipped = [f"{skipped.name}: {skipped.reason}" for skipped in found.skipped]
+    if found.ipp and not state.latest(LastKnownPoint):
+        log.append(LastKnownPoint(lat=found.ipp.shape.y, lon=found.ipp.shape.x))
+        result.placed_last_known_point = True
+    for area in found.areas:
+        if area.shape.wkb in present:
+            result.skipped.append(f"{area.name}: it is already a sector")
+            continue
+        name = _claim_name(_variants(tidy_name(area.name)) if tidy_name(area.name) else letters, taken)
+        log.append(Sector(name=name, geometry=area.shape.__geo_interface__))
+        result.sectors.append(name)
+    unused = [*found.lines, *(p for p in found.points if p is not found.ipp or not result.placed_last_known_point)]
+    result.skipped += [f"{feature.name}: it is a line or a point, not an area" for feature in unused]
+    check_rules(log.state)
+    return result

@@ -1,0 +1,49 @@
+"""No-fly zones."""
+
+from fastapi import APIRouter
+
+from spana.api.access import CoordinatorWriter, ViewedState
+from spana.api.uploads import SmallUpload
+from spana.formats.areas import read_features
+from spana.log.entries import NoFlyZone
+from spana.log.rules import check_rules
+from spana.server.fields import Area, Model, Name, tidy_name
+from spana_models.errors import InputError
+
+router = APIRouter(prefix="/incidents/{incident_id}/no-fly-zones", tags=["Sectors"])
+
+UNNAMED = "No-fly zone"
+
+
+class ZoneCreate(Model):
+    name: Name = UNNAMED
+    geometry: Area
+
+
+class ZoneRead(ZoneCreate):
+    revision: int
+    """Retract this log entry to delete the zone."""
+
+
+@router.get("")
+def list_zones(state: ViewedState) -> list[ZoneRead]:
+    return [ZoneRead(**zone.body.model_dump(), revision=zone.revision) for zone in state.all(NoFlyZone)]
+
+
+@router.post("", status_code=204)
+def draw_zone(log: CoordinatorWriter, zone: ZoneCreate) -> None:
+    log.append(NoFlyZone.model_validate(zone))
+    check_rules(log.state)
+
+
+@router.post("/import", status_code=204)
+def import_zones(upload: SmallUpload, log: CoordinatorWriter) -> None:
+    """A file in which anything cannot be read is refused whole, since a missing zone is a danger."""
+    found = read_features(upload.content, upload.name)
+    for skipped in found.skipped:
+        raise InputError(f"{skipped.name} cannot be read ({skipped.reason}), so no zones were imported.")
+    if not found.areas:
+        raise InputError("The file holds no areas. No-fly zones must be polygons.")
+    for area in found.areas:
+        log.append(NoFlyZone(name=tidy_name(area.name) or UNNAMED, geometry=area.shape.__geo_interface__))
+    check_rules(log.state)

@@ -1,0 +1,1 @@
+"""The probability map and the live picture, replayed from the log."""

@@ -1,0 +1,1 @@
+"""Ground stations and the readings they send."""

@@ -1,0 +1,52 @@
+"""The API that a ground station calls with its token."""
+
+from fastapi import APIRouter
+
+from spana.api.access import CurrentStation, Db
+from spana.log.entries import Flight
+from spana.log.service import Writer
+from spana.log.state import IncidentState
+from spana.plans.store import find_plan, find_route
+from spana.stations import service
+from spana.stations.schemas import Advice, AssignedRoute, Briefing, ReadingBatch, Receipt, Waypoint
+
+router = APIRouter(prefix="/station", tags=["Ground station"])
+
+
+@router.get("/briefing")
+def read_briefing(db: Db, station: CurrentStation) -> Briefing:
+    """The incident's clock, and the route that the coordinator has assigned, if any."""
+    incident, assigned = station.incident, None
+    flight = IncidentState.load(db, incident.id).heads[station.flight_id].body
+    if isinstance(flight, Flight) and flight.assignment:
+        plan = find_plan(db, incident.id, flight.assignment.plan_id)
+        route = find_route(plan, flight.assignment.route_number)
+        points = zip(route.line.coordinates, route.heights_m or [], strict=True)
+        assigned = AssignedRoute(
+            plan_id=plan.id,
+            plan_number=plan.number,
+            route_number=route.number,
+            speed_m_s=route.speed_m_s,
+            waypoints=[
+                Waypoint(lat=lat, lon=(lon + 180) % 360 - 180, height_m=height) for (lon, lat), height in points
+            ],
+        )
+    return Briefing(
+        station=station.name, incident=incident.name, is_exercise=incident.is_exercise, now=incident.now, route=assigned
+    )
+
+
+@router.post("/readings")
+def post_readings(db: Db, station: CurrentStation, batch: ReadingBatch) -> Receipt:
+    """Store positions and readings. Sending rows again, late or out of order changes nothing."""
+    frame = IncidentState.load_place(db, station.incident_id).frame
+    rows, refused = service.screen(batch.readings, frame, station.incident.now)
+    advice = service.latest_advice(db, station)
+    Writer(db, station.incident_id, station.name).append_batch(station.flight_id, rows)
+    return Receipt(accepted=len(rows), refused=refused, advice=advice)
+
+
+@router.get("/advice")
+def read_advice(db: Db, station: CurrentStation) -> Advice | None:
+    """Where to fly next. Null until the station has posted a position."""
+    return service.latest_advice(db, station)

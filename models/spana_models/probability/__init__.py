@@ -1,0 +1,1 @@
+"""The incident's one map: weighted hypotheses of where the person is, and the evidence that weighs them."""

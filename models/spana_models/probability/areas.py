@@ -1,0 +1,34 @@
+"""The part of a probability raster that a plan is limited to."""
+
+import numpy as np
+import shapely
+
+from spana_models.arrays import Bools
+from spana_models.grid import Grid, Raster
+from spana_models.lost_person import contours
+from spana_models.probability.hypotheses import cells_in
+
+
+def _cropped(raster: Raster, keep: Bools) -> Raster:
+    """Zero outside the kept cells, and no larger than holds them."""
+    grid, rows, cols = raster.grid, np.flatnonzero(keep.any(axis=1)), np.flatnonzero(keep.any(axis=0))
+    values = (raster.values * keep)[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+    west_m, south_m = grid.west_m + cols[0] * grid.cell_m, grid.south_m + rows[0] * grid.cell_m
+    return Raster(Grid(float(west_m), float(south_m), grid.cell_m, *values.shape), values)
+
+
+def _covered(grid: Grid, ground_m: shapely.Geometry) -> Bools:
+    keep = np.zeros(grid.size, np.bool_)
+    keep[cells_in(grid, ground_m)] = True
+    # A part too small to hold a cell's centre still has the cell under it.
+    keep[grid.index(shapely.get_coordinates(shapely.point_on_surface(shapely.get_parts(ground_m))))] = True
+    return keep.reshape(grid.shape)
+
+
+def within(raster: Raster, ground_m: shapely.Geometry) -> Raster:
+    return _cropped(raster, _covered(raster.grid, ground_m))
+
+
+def likeliest_ground(raster: Raster, share: float) -> shapely.Geometry:
+    """The densest ground that holds a share of the raster's probability."""
+    return contours(raster, [share * float(raster.values.sum())])[0]

@@ -1,0 +1,88 @@
+"""The chance that a search missed each hypothesis, from a typed POD or from where the searcher went."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from spana_models.arrays import Floats
+from spana_models.probability.hypotheses import Hypotheses
+from spana_models.walkers import Walkers
+
+LONGEST_GAP_S = 300.0
+LONGEST_LEG_M = 1000.0
+"""Nobody knows the way between two fixes further apart than these, so it earns nothing."""
+LEAST_MISS = 0.01
+"""However often one searcher passes, the person may be hidden from them."""
+MAX_SAMPLES = 2_000_000
+_WINDOW_S = 60.0
+_WALKER_TOP_SPEED_M_S = 4.0
+
+
+def sector_miss(hypotheses: Hypotheses, ground_m: shapely.Geometry, pod: float, time_s: float) -> Floats:
+    """An area was searched with one POD throughout. Walkers count if they were in it at the time."""
+    miss = np.ones(hypotheses.places)
+    miss[hypotheses.places_in(ground_m)] = 1 - pod
+    return miss[hypotheses.place_at(time_s)]
+
+
+@dataclass(frozen=True, eq=False)
+class TimedTrack:
+    """Fixes `xy_m` at the rising times `time_s`. Legs faster than `max_speed_m_s` are travel, not search."""
+
+    time_s: Floats
+    xy_m: Floats
+    sweep_width_m: float
+    max_speed_m_s: float
+
+    def samples(self, step_m: float) -> tuple[Floats, Floats, Floats]:
+        """Times and positions along the legs that earn credit, and the area swept at each."""
+        seconds, legs_m = np.diff(self.time_s), np.diff(self.xy_m, axis=0)
+        length_m = np.hypot(*legs_m.T)
+        earns = (seconds <= LONGEST_GAP_S) & (length_m <= np.minimum(seconds * self.max_speed_m_s, LONGEST_LEG_M))
+        step_m = max(step_m, length_m[earns].sum() / MAX_SAMPLES)
+        pieces = np.where(earns, np.ceil(length_m / step_m), 0).astype(np.int64)
+        leg = np.repeat(np.arange(len(pieces)), pieces)
+        share = (np.arange(len(leg)) - (np.cumsum(pieces) - pieces)[leg] + 0.5) / pieces[leg]
+        return (
+            self.time_s[leg] + share * seconds[leg],
+            self.xy_m[leg] + share[:, None] * legs_m[leg],
+            self.sweep_width_m * length_m[leg] / pieces[leg],
+        )
+
+
+def track_miss(hypotheses: Hypotheses, track: TimedTrack) -> Floats:
+    """Koopman's random search, exp(-coverage), with the swept area spread over a bell curve across the track.
+
+    The bell is as wide as makes one pass a coverage of 1 on the track itself, or as wide as the grid can show.
+    """
+    grid = hypotheses.grid
+    spread_m = max(track.sweep_width_m / np.sqrt(2 * np.pi), grid.cell_m / 2)
+    time_s, xy_m, swept_m2 = track.samples(spread_m / 2)
+    swept = grid.histogram(xy_m, swept_m2 / grid.cell_area_m2)
+    cells = ndimage.gaussian_filter(swept, spread_m / grid.cell_m, mode="constant").ravel()
+    coverage = [cells, cells[grid.index(hypotheses.spots_m)], np.zeros(1)]
+    if hypotheses.walkers:
+        coverage.append(_walker_coverage(hypotheses.walkers, time_s, xy_m, swept_m2, spread_m))
+    return np.asarray(np.maximum(np.exp(-np.concatenate(coverage)), LEAST_MISS))
+
+
+def _walker_coverage(walkers: Walkers, time_s: Floats, xy_m: Floats, swept_m2: Floats, spread_m: float) -> Floats:
+    """Each walker gets coverage only from the samples that were taken while it was near them."""
+    coverage = np.zeros(walkers.count)
+    reach_m = 4 * spread_m + _WALKER_TOP_SPEED_M_S * _WINDOW_S
+    starts = np.unique(time_s // _WINDOW_S, return_index=True)[1]
+    for window in np.split(np.arange(len(time_s)), starts[1:]) if len(time_s) else ():
+        from_s, to_s, searcher_m = time_s[window[0]], time_s[window[-1]], xy_m[window]
+        from_m = walkers.at(from_s)
+        low_m, high_m = searcher_m.min(axis=0) - reach_m, searcher_m.max(axis=0) + reach_m
+        near = np.flatnonzero(((from_m >= low_m) & (from_m <= high_m)).all(axis=1))
+        near = near[cKDTree(searcher_m).query(from_m[near], distance_upper_bound=reach_m)[0] < np.inf]
+        moved_m = walkers.at(to_s)[near] - from_m[near]
+        share = (time_s[window] - from_s) / max(to_s - from_s, 1e-9)
+        apart_m = from_m[near, None] + share[:, None] * moved_m[:, None] - searcher_m
+        bell = np.exp(-(apart_m**2).sum(axis=2) / (2 * spread_m**2)) / (2 * np.pi * spread_m**2)
+        coverage[near] += bell @ swept_m2[window]
+    return coverage
