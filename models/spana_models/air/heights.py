@@ -5,7 +5,6 @@ Elevations are metres above sea level. The ground is taken to be bilinear betwee
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -45,11 +44,9 @@ def ground_m(elevation: Raster, xy_m: ArrayLike) -> Floats:
     col = np.clip((points_m[..., 0] - grid.west_m) / grid.cell_m - 0.5, 0, grid.cols - 1)
     row = np.clip((points_m[..., 1] - grid.south_m) / grid.cell_m - 0.5, 0, grid.rows - 1)
     west, east, south, north = (edge(axis).astype(np.int64) for axis in (col, row) for edge in (np.floor, np.ceil))
-    lower, upper = (
-        elevation.values[side, west] * (1 - col % 1) + elevation.values[side, east] * (col % 1)
-        for side in (south, north)
-    )
-    return np.where(grid.index(points_m) >= 0, lower * (1 - row % 1) + upper * (row % 1), np.nan)
+    values, eastward, northward = elevation.values, col - west, row - south
+    lower, upper = (values[side, west] * (1 - eastward) + values[side, east] * eastward for side in (south, north))
+    return np.where(grid.index(points_m) >= 0, lower + (upper - lower) * northward, np.nan)
 
 
 def follow_terrain(
@@ -81,14 +78,11 @@ def follow_terrain(
 
     corners_m = np.asarray(path_m, dtype=np.float64)[:, :2]
     corners_m = corners_m[np.r_[True, np.diff(corners_m, axis=0).any(axis=1)]]
-    legs_m = [corners_m[:1], *(_samples(start, end, elevation)[1:] for start, end in pairwise(corners_m))]
-    samples_m = np.concatenate(legs_m)
-    along_m = np.r_[0.0, np.linalg.norm(np.diff(samples_m, axis=0), axis=1).cumsum()]
-    under_m = ground_m(elevation, samples_m)
+    legs_along, samples_m, under_m = _samples(corners_m, elevation)
+    along_m = np.r_[0.0, np.hypot(*np.diff(samples_m, axis=0).T).cumsum()]
     _require_known(under_m, samples_m, along_m, elevation)
 
-    counts = [len(leg) for leg in legs_m]
-    next_corner = np.repeat(np.cumsum(counts) - 1, counts)[1:]
+    next_corner = np.searchsorted(legs_along, np.floor(legs_along) + 1)
     levels_m = np.linspace(bottom_m, top_m, _LEVELS)
     cost, before = np.full((len(along_m), _LEVELS), np.inf), np.full((len(along_m), _LEVELS), -1)
     if first_elevation_m is None:
@@ -148,24 +142,33 @@ def _rays_home(lines_m: Sequence[Floats], home_m: Floats, step_m: float) -> Floa
     return np.asarray(np.concatenate(rays_m), dtype=np.float64)
 
 
-def _samples(start_m: Floats, end_m: Floats, elevation: Raster) -> Floats:
-    """Points along a leg, both ends included, between which the ground is straight to within the tolerance."""
+def _samples(corners_m: Floats, elevation: Raster) -> tuple[Floats, Floats, Floats]:
+    """Points along a path between which the ground is straight to within the tolerance.
+
+    Returns how many legs along each lies (whole numbers are corners), its position, and the ground under it.
+    """
+    grid, legs = elevation.grid, np.arange(len(corners_m), dtype=np.float64)
+
+    def at(legs_along: Floats) -> Floats:
+        return np.column_stack([np.interp(legs_along, legs, axis_m) for axis_m in corners_m.T])
+
     # The surface has its creases on the lines through cell centres, and is a parabola between them.
-    shares = np.array([0.0, 1.0])
-    for centres_m, first_m, last_m in zip(elevation.grid.axes_m(), start_m, end_m, strict=True):
-        crossed_m = centres_m[(centres_m > min(first_m, last_m)) & (centres_m < max(first_m, last_m))]
-        shares = np.union1d(shares, ((crossed_m - first_m) / (last_m - first_m)).round(9))
+    stops = [legs]
+    for cells in ((corners_m - (grid.west_m, grid.south_m)) / grid.cell_m - 0.5).T:
+        counts = np.abs(np.diff(np.floor(cells))).astype(np.int64)
+        leg = np.repeat(np.arange(len(counts)), counts)
+        line = np.floor(np.minimum(cells[leg], cells[leg + 1])) + np.arange(len(leg)) - (counts.cumsum() - counts)[leg]
+        stops.append((leg + (line + 1 - cells[leg]) / (cells[leg + 1] - cells[leg])).round(9))
+    legs_along = np.unique(np.concatenate(stops))
     while True:
-        middles = (shares[:-1] + shares[1:]) / 2
-        points_m: Floats = start_m + shares[:, None] * (end_m - start_m)
+        points_m, middles = at(legs_along), (legs_along[:-1] + legs_along[1:]) / 2
         under_m = ground_m(elevation, points_m)
         sag_m = ground_m(elevation, (points_m[:-1] + points_m[1:]) / 2) - (under_m[:-1] + under_m[1:]) / 2
         # A void that only a middle touches has to be sampled too, so that it is reported.
         bent = ~(np.abs(sag_m) <= TOLERANCE_M)
         if not bent.any() or np.isnan(under_m).any():
-            points_m[-1] = end_m
-            return points_m
-        shares = np.union1d(shares, middles[bent])
+            return legs_along, points_m, under_m
+        legs_along = np.union1d(legs_along, middles[bent])
 
 
 def _require_known(under_m: Floats, samples_m: Floats, along_m: Floats, elevation: Raster) -> None:
