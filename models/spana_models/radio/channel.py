@@ -17,6 +17,7 @@ WAVES = 256
 class Channel:
     """Path loss, shadowing that is fixed to the ground, fading and drop-outs. The same seed gives the same packets.
 
+    `overhead_relief` is the share of the shadowing that is gone straight above the phone, where less is in the way.
     `overhead_null` is the power of the cosine of the elevation in the antennas' joint pattern (2 for one upright
     dipole, 4 for two), `reflection` the share of the amplitude that the ground reflects, and `lobe_db` the
     strength of a lopsided pattern, such as the person's body makes.
@@ -27,6 +28,7 @@ class Channel:
     exponent: float = 2.4
     shadowing_db: float = 5.0
     correlation_m: float = 40.0
+    overhead_relief: float = 0.0
     fading_db: float = 3.0
     dropout_share: float = 0.05
     packets_per_s: float = 1.0
@@ -51,6 +53,7 @@ class Channel:
             correlation_m=float(np.exp(rng.uniform(np.log(15), np.log(80)))),
             fading_db=rng.uniform(2, 4),
             dropout_share=rng.uniform(0.02, 0.1),
+            overhead_relief=rng.uniform(0, 0.8),
             packets_per_s=packets_per_s,
         )
 
@@ -67,8 +70,10 @@ class Channel:
         east_m, north_m = (xy_m - np.asarray(phone_xy_m)).T
         ground_m = np.hypot(east_m, north_m)
         slant_m = np.maximum(np.hypot(ground_m, height_m), 1)
+        ray_m = xy_m + np.asarray(phone_xy_m)  # Obstacles change when either end moves.
         waves, phases, lobe_bearing = self._ground
-        shadowing = self.shadowing_db * np.sqrt(2 / WAVES) * np.cos(xy_m @ waves + phases).sum(axis=1)
+        shadowing = self.shadowing_db * np.sqrt(2 / WAVES) * np.cos(ray_m @ waves + phases).sum(axis=1)
+        shadowing *= 1 - self.overhead_relief * (1 - ground_m / slant_m)
         null = 10 * np.log10((ground_m / slant_m) ** self.overhead_null + 0.02)
         lobe = self.lobe_db * ground_m / slant_m * np.cos(np.arctan2(north_m, east_m) - lobe_bearing)
         # The phone is a metre above the ground, so the reflected ray is longer by twice the sine of the elevation.

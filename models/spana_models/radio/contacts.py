@@ -2,17 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from spana_models.arrays import Floats, Ints
 from spana_models.jit import kernel
+from spana_models.radio.forecast import Forecast
 from spana_models.radio.readings import Readings
+from spana_models.radio.spots import pool
 
 GAP_M = 1200.0
 """Packets with this much quiet ground between them are not from one phone at rest."""
 
 MOST_CONTACTS = 4
+MOST_SPOTS = 56
 BURST_S = 3.0
 """A phone's scan is a burst of packets, which counts as one sign of life."""
 
@@ -51,6 +55,14 @@ class Contact:
             float(times_s[-1]),
             bursts=1 + int(np.count_nonzero(np.diff((times_s - times_s[0]) // BURST_S))),
         )
+
+    @cached_property
+    def packets(self) -> Readings:
+        return self.readings[self.readings.heard]
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        return Forecast.of(pool(self.packets, self.loudest_xy_m, MOST_SPOTS))
 
     @property
     def sustained(self) -> bool:

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spana_models.arrays import Bools, Floats, Ints
+from spana_models.errors import InputError
 from spana_models.jit import kernel
 
 HEIGHT_LIMITS_M = (-500.0, 5000.0)
 RSS_LIMITS_DB = (-200.0, 100.0)
 """Wide enough for uncalibrated receivers, whose values may be positive."""
 
+MOST_RECEIVERS = 128
 TOP_SPEED_M_S = 80.0
 POSITION_SLACK_M = 50.0
 """A receiver may seem to move this far in no time: positions and packets arrive at different rates."""
@@ -91,6 +93,8 @@ class Readings:
 
     def cleaned(self) -> "Readings":
         """Sort by time, drop repeats and set impossible jumps aside. The order of the rows makes no difference."""
+        if len(self) and np.ptp(self.receiver) >= MOST_RECEIVERS and len(np.unique(self.receiver)) > MOST_RECEIVERS:
+            raise InputError(f"The readings come from more than {MOST_RECEIVERS} receivers. Check what names them.")
         ordered = self if np.all(np.diff(self.time_s) > 0) else self._sorted_without_repeats()
         possible = _on_track(ordered.time_s, ordered.xy_m, ordered.receiver)
         return ordered if possible.all() else ordered[possible]
@@ -101,6 +105,18 @@ class Readings:
         order = np.lexsort(keys)
         keys = keys[:, order]
         return self[order[np.r_[True, np.any(keys[:, 1:] != keys[:, :-1], axis=0)]]]
+
+    def thinned(self, most: int) -> "Readings":
+        """Cut cleaned readings to about `most` rows: the latest in full, and the loudest of each period before."""
+        older = self[: -most // 2]
+        if len(self) <= most or not np.ptp(older.time_s):
+            return self[-most:]
+        # Periods double in length as the flight goes on, so that thinning twice keeps the same rows.
+        spacing_s = np.mean(np.minimum(np.diff(older.time_s), 60)) * len(older) / (most / 2)
+        period = older.time_s // 2 ** np.ceil(np.log2(spacing_s * len(np.unique(older.receiver))))
+        order = np.lexsort((-older.rss_dbm, older.receiver, period))
+        first = np.r_[True, (np.diff(period[order]) != 0) | (np.diff(older.receiver[order]) != 0)]
+        return Readings.joined([older[np.sort(order[first])], self[len(older) :]])
 
     def listening_s(self) -> Floats:
         """The seconds of listening that each row of cleaned readings stands for."""

@@ -7,16 +7,16 @@ import numpy as np
 
 from spana_models.arrays import Floats, Ints
 from spana_models.jit import kernel
-from spana_models.radio.readings import Readings
+from spana_models.radio.readings import MOST_RECEIVERS, Readings
 
-FINEST_M = 12.0
+FINEST_M = 15.0
 FOVEA_M = 100.0
 """Spots are smallest within this distance of the centre, and grow in proportion to the distance beyond it."""
 
-SOFT_MAXIMUM_DB = 4.0
+SOFT_MAXIMUM_DB = 3.0
 """Fades and the airframe take far more off a signal than they ever add, so a spot's level leans to its loudest."""
 
-SLOTS = 1024
+SLOTS = 8 * MOST_RECEIVERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,56 +26,65 @@ class Spots:
     xyz_m: Floats
     time_s: Floats
     level_db: Floats
-    seconds: Floats
+    weakest_db: Floats
     rows: Floats
     receiver: Ints
 
     def __len__(self) -> int:
         return len(self.time_s)
 
+    def loud_centre_m(self) -> Floats:
+        weights = np.exp((self.level_db - self.level_db.max()) / SOFT_MAXIMUM_DB)
+        return np.asarray(weights @ self.xyz_m[:, :2] / weights.sum())
 
-def pool(readings: Readings, seconds: Floats, centre_m: Floats, most: int) -> Spots:
-    """Pool rows, all heard or all silent, into at most `most` spots. `seconds` is each row's listening time."""
-    offset_m = readings.xy_m - centre_m
-    reach = np.sqrt(offset_m[:, 0] ** 2 + offset_m[:, 1] ** 2) / FOVEA_M + 1e-9
-    warped_m = np.column_stack([offset_m * (np.arcsinh(reach) / reach)[:, None], readings.height_m])
-    warped_m[:, 2] -= warped_m[-1:, 2]
-    cell_m = FINEST_M
-    while (count := _number(warped_m / cell_m, readings.receiver, most, spot := np.empty(len(readings), np.int64))) < 0:
-        cell_m *= 1.2
-    silent = np.isnan(readings.rss_dbm)
-    weight = np.exp(np.where(silent, 0, readings.rss_dbm) / SOFT_MAXIMUM_DB)
-    total, rows = np.bincount(spot, weight, count), np.bincount(spot, minlength=count).astype(np.float64)
+
+def pool(packets: Readings, centre_m: Floats, most: int, period_s: float = math.inf) -> Spots:
+    """Pool packets into at most `most` spots. Visits to a place are pooled too, within periods of `period_s`."""
+    spot = number_spots(packets, centre_m, most, period_s)
+    weight = np.exp(packets.rss_dbm / SOFT_MAXIMUM_DB)
+    total, rows = np.bincount(spot, weight), np.bincount(spot).astype(np.float64)
     share = weight / total[spot]
-    receiver = np.empty(count, np.int64)
-    receiver[spot] = readings.receiver
-    x_m, y_m, height_m, time_s = (
-        np.bincount(spot, share * column, count) for column in (*readings.xy_m.T, readings.height_m, readings.time_s)
-    )
-    level_db = SOFT_MAXIMUM_DB * np.log(total / rows)
-    return Spots(
-        np.column_stack([x_m, y_m, height_m]), time_s, level_db, np.bincount(spot, seconds, count), rows, receiver
-    )
+    columns = (*packets.xy_m.T, packets.height_m, packets.time_s)
+    *xyz_m, time_s = (np.bincount(spot, share * column) for column in columns)
+    receiver, weakest_db = np.empty(len(rows), np.int64), np.full(len(rows), np.inf)
+    receiver[spot] = packets.receiver
+    np.minimum.at(weakest_db, spot, packets.rss_dbm)
+    return Spots(np.column_stack(xyz_m), time_s, SOFT_MAXIMUM_DB * np.log(total / rows), weakest_db, rows, receiver)
+
+
+def number_spots(readings: Readings, centre_m: Floats, most: int, period_s: float = math.inf) -> Ints:
+    """The spot that each row falls in, counting from 0."""
+    east_m, north_m = (readings.xy_m - centre_m).T
+    reach = np.sqrt(east_m**2 + north_m**2) / FOVEA_M + 1e-9
+    per_m = np.arcsinh(reach) / reach / FINEST_M
+    layers = (readings.height_m - readings.height_m[-1]) / FINEST_M
+    periods = (readings.time_s[-1] - readings.time_s) / period_s
+    return _number(np.column_stack([east_m * per_m, north_m * per_m, layers, periods]), readings.receiver, most)
 
 
 @kernel
-def _number(cells: Floats, receiver: Ints, most: int, spot: Ints) -> int:
-    """Write each row's spot into `spot`. Return the number of spots, or -1 as soon as there are too many."""
+def _number(cells: Floats, receiver: Ints, most: int) -> Ints:
+    """Give each row a spot, enlarging the cells until they number at most `most`, or one per receiver."""
+    spot = np.empty(len(cells), np.int64)
     keys, numbers = np.empty(SLOTS, np.int64), np.empty(SLOTS, np.int64)
-    for slot in range(SLOTS):
-        numbers[slot] = -1
-    count = 0
-    for row in range(len(cells)):
-        key = receiver[row]
-        for axis in range(3):
-            key = key * 4099 + math.floor(cells[row, axis] + 0.5)
-        slot = (key * 2654435761 >> 12) % SLOTS
-        while numbers[slot] >= 0 and keys[slot] != key:
-            slot = (slot + 1) % SLOTS
-        if numbers[slot] < 0:
-            if count == most:
-                return -1
-            keys[slot], numbers[slot] = key, count
-            count += 1
-        spot[row] = numbers[slot]
-    return count
+    scale = 1.0
+    while True:
+        for slot in range(SLOTS):
+            numbers[slot] = -1
+        count = 0
+        for row in range(len(cells)):
+            key = receiver[row]
+            for axis in range(cells.shape[1]):
+                key = key * 4099 + math.floor(cells[row, axis] * scale + 0.5)
+            slot = (key * 2654435761 >> 12) % SLOTS
+            while numbers[slot] >= 0 and keys[slot] != key:
+                slot = (slot + 1) % SLOTS
+            if numbers[slot] < 0:
+                keys[slot], numbers[slot] = key, count
+                count += 1
+                if count > most and scale > 1e-6:
+                    break
+            spot[row] = numbers[slot]
+        else:
+            return spot
+        scale /= 1.15

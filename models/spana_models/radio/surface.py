@@ -1,7 +1,7 @@
 """A density over the ground, known at the nodes of a mesh that is fine where it matters."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import contourpy
@@ -23,7 +23,18 @@ def mesh_points(x_m: Floats, y_m: Floats) -> Floats:
 
 
 def node_areas_m2(x_m: Floats, y_m: Floats) -> Floats:
-    return np.outer(np.gradient(y_m), np.gradient(x_m))
+    width_m, height_m = (np.convolve(nodes_m[1:] - nodes_m[:-1], (0.5, 0.5)) for nodes_m in (x_m, y_m))
+    return height_m[:, None] * width_m
+
+
+@cache
+def _halving(nodes: int) -> Floats:
+    """The matrix that puts a cubic's value midway between each pair of nodes, shape (2 · nodes − 1, nodes)."""
+    matrix = np.repeat(np.eye(nodes), 2, axis=0)[:-1]
+    matrix[1::2] = (matrix[:-1:2] + matrix[2::2]) / 2
+    for gap in range(1, nodes - 2):
+        matrix[2 * gap + 1, gap - 1 : gap + 3] = np.array([-1, 9, 9, -1]) / 16
+    return matrix
 
 
 def _interpolation(nodes_m: Floats, at_m: Floats) -> tuple[Floats, Floats]:
@@ -46,6 +57,13 @@ class Surface:
         """Scale values that are proportional to the density, one per node."""
         weights = np.maximum(weights.reshape(len(y_m), len(x_m)) / max(weights.max(), 1e-300), FAINTEST)
         return cls(x_m, y_m, weights / np.sum(weights * node_areas_m2(x_m, y_m)))
+
+    @classmethod
+    def smoothed(cls, x_m: Floats, y_m: Floats, weights: Floats) -> Self:
+        """Like `normalised`, on a mesh twice as fine. A likelihood's logarithm is smooth, so few nodes will do."""
+        across, along = _halving(len(x_m)), _halving(len(y_m))
+        log = np.log(weights.reshape(len(y_m), len(x_m)) / weights.max() + 1e-15)
+        return cls.normalised(across @ x_m, along @ y_m, np.exp(along @ log @ across.T))
 
     @classmethod
     def of_raster(cls, raster: Raster) -> Self:
