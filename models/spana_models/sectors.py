@@ -58,9 +58,8 @@ def exclusive_ground(shapes: Sequence[Geometry]) -> list[Geometry]:
     ground = list(mended)
     for first, second in _meeting_pairs(mended):
         ground[second] = ground[second].difference(mended[first])
-    return [
-        whole if own is whole or own.equals(whole) else _trimmed(own) for own, whole in zip(ground, mended, strict=True)
-    ]
+    lost_m2 = shapely.area(mended) - shapely.area(ground)
+    return [_trimmed(own) if lost > 1e-6 else whole for own, whole, lost in zip(ground, mended, lost_m2, strict=True)]
 
 
 def find_faults(shapes: Sequence[Geometry]) -> Faults:
@@ -112,7 +111,7 @@ def _meeting_pairs(shapes: Sequence[Geometry]) -> list[tuple[int, int]]:
 
 
 def _polygons(shape: Geometry) -> list[Polygon]:
-    parts = shapely.get_parts(shapely.get_parts(shape))
+    parts = [shape] if isinstance(shape, Polygon) else shapely.get_parts(shapely.get_parts(shape))
     return [part for part in parts if isinstance(part, Polygon) and not part.is_empty]
 
 

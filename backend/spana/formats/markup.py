@@ -4,6 +4,8 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from spana_models.errors import InputError
 
+MAX_TAGS = 5_000_000
+
 _CHUNK_BYTES = 1 << 16
 
 
@@ -18,6 +20,8 @@ def is_xml(data: bytes) -> bool:
 
 def read_xml(data: bytes, name: str) -> Element:
     """Return the root element. Tags lose their namespaces, which differ between versions of KML and GPX."""
+    if data.count(b"<") > MAX_TAGS:
+        raise InputError(f"{name} has more than {MAX_TAGS:,} XML tags. Export a smaller part.")
     parser = XMLParser(target=_NoDocumentType())
     data = data.lstrip()
     try:

@@ -69,6 +69,7 @@ def test_caltopo_brings_folders_the_ipp_and_positions_of_four_numbers():
         feature(None, title="Day 1", **{"class": "Folder"}) | {"id": "f1"},
         feature({"type": "Polygon", "coordinates": [[[*xy, 0, 0] for xy in RING]]}, title="A", folderId="f1", POA=0.4),
         feature({"type": "Point", "coordinates": [16.5, 56.5]}, title="LKP"),
+        feature({"type": "Point", "coordinates": [16.5, 56.7]}, title="Glove north of IPP"),
         feature({"type": "Point", "coordinates": [16.4, 56.6, 0, 0]}, title="IPP (house)"),
         feature(None, title="Period 1", **{"class": "OperationalPeriod"}),
     )

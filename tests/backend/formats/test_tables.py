@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spana.formats.tables import LAT_LON, TIME, read_table, stream_table, write_csv
+from spana.formats.tables import LAT_LON, TIME, Table, read_table, stream_table, write_csv
+from spana.formats.tables.packed import PackedColumn
 from spana_models.errors import InputError
 
 COLUMNS = {**TIME, **LAT_LON, "rss_dbm": ("rssi",)}
@@ -170,6 +171,30 @@ def test_any_rows_are_read_or_refused_with_a_message(rows):
         assert np.isfinite(table.lon_lat()).all()
     except InputError as error:
         assert str(error).startswith("log.csv")  # noqa: PT017
+
+
+def outcome(text):
+    readings = []
+    for read in (Table.times, Table.lon_lat, lambda t: t.numbers("rss_dbm", blank_ok=True), lambda t: t.lines):
+        try:
+            readings.append(np.asarray(read(read_table(text.encode(), "log.csv", COLUMNS))).tobytes())
+        except InputError as error:
+            readings.append(str(error))
+    return readings
+
+
+@pytest.mark.parametrize("saved", ["clean", "swedish excel", "tabs", "title rows"])
+def test_the_short_cut_for_long_logs_changes_no_value_and_no_message(saved, monkeypatch):
+    random, clean = np.random.default_rng(0), SAVED[saved].replace("27Z", "27.25Z")
+    edits = zip(
+        random.integers(len(clean) - 85, len(clean), 250), random.choice([*"09-.,;:Z+ \n", ""], 250), strict=True
+    )
+    texts = [clean, *(clean[:at] + character + clean[at + at % 2 :] for at, character in edits)]
+    general = [outcome(text) for text in texts]
+    monkeypatch.setattr("spana.formats.tables.reader.PACK_FROM_BYTES", 0)
+    assert isinstance(read_table(clean.encode(), "log.csv", COLUMNS).cells["lat"], PackedColumn)
+    for text, expected in zip(texts, general, strict=True):
+        assert outcome(text) == expected, text
 
 
 def test_written_text_never_becomes_a_formula_and_numbers_stay_numbers():

@@ -19,7 +19,7 @@ MAX_NAME_LENGTH = 200
 DAMAGED = "Its coordinates are damaged: positions are missing, or are not numbers."
 
 _NAME_KEYS = ("name", "title", "sector", "label", "namn", "nimi", "navn", "letter", "number")
-_IPP_NAME = re.compile(r"\b(ipp|lkp|pls|initial planning point|last known (point|position)|point last seen)\b", re.I)
+_IPP_NAME = re.compile(r"(ipp|lkp|pls|initial planning point|last known (point|position)|point last seen)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Import:
 
     @property
     def ipp(self) -> Feature | None:
-        """The marker named as the initial planning point, or else as the last known point or point last seen."""
-        named = [(match[0].lower(), point) for point in self.points if (match := _IPP_NAME.search(point.name))]
+        """The marker whose name begins with IPP, or else with LKP or PLS, abbreviated or in full."""
+        named = [(match[0].lower(), point) for point in self.points if (match := _IPP_NAME.match(point.name))]
         return min(named, key=lambda pair: not pair[0].startswith("i"))[1] if named else None
 
     def add(self, shape: Geometry | None, properties: dict[str, Any], folder: str = "") -> None:

@@ -63,7 +63,7 @@ def _layers(path: Path, source: str) -> dict[str, str]:
                 raise sqlite3.DatabaseError("its list of layers is missing")
             contents = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchmany(MAX_LAYERS + 1)
             _check_crs(str(database.execute("SELECT * FROM gpkg_spatial_ref_sys").fetchall()), source)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeError) as error:
         raise InputError(f"{source} cannot be read as a GeoPackage: {error}. Export it again.") from None
     if len(contents) > MAX_LAYERS:
         raise InputError(f"{source} has more than {MAX_LAYERS} layers. Export only those of the search.")
@@ -73,7 +73,6 @@ def _layers(path: Path, source: str) -> dict[str, str]:
 
 
 def _read_layer(path: Path, layer: str, label: str, found: Import) -> None:
-    import pyogrio.errors
     import pyogrio.raw
 
     from spana.formats.areas.crs import to_degrees
@@ -83,7 +82,7 @@ def _read_layer(path: Path, layer: str, label: str, found: Import) -> None:
             meta, _, wkb, columns = pyogrio.raw.read(
                 path, layer=layer, force_2d=True, max_features=MAX_FEATURES + 1, datetime_as_string=True
             )
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, ValueError, LookupError):
+    except Exception:  # besides its own errors, pyogrio raises assorted built-in ones on damaged files
         raise InputError(f"{found.source}: the layer {label!r} is damaged. Export it again.") from None
     if wkb is None:
         found.skip({"name": label}, "The layer has no shapes.")

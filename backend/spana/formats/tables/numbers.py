@@ -7,6 +7,7 @@ from math import inf, nan
 
 import numpy as np
 
+from spana.formats.tables.packed import PackedColumn
 from spana_models.arrays import Floats
 
 BLANKS = {"", "-", "nan", "n/a", "na", "null", "none"}
@@ -30,6 +31,10 @@ def read_numbers(cells: Sequence[str], *, limit: float = inf, unit: str = "", de
     Whether 1,234 is about one or over a thousand is settled by `limit` (the largest size that makes sense), by the
     column's other cells, or by `decimal_comma` (the file's separator leaves the comma free). Otherwise it is refused.
     """
+    if isinstance(cells, PackedColumn):
+        if (values := cells.numbers(comma_is_decimal=decimal_comma or limit < 1000)) is not None:
+            return values
+        cells = list(cells)
     try:
         values = np.array([float(cell) if cell else nan for cell in cells])
     except ValueError:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from spana.formats.archive import ZIP_START
+from spana.formats.tables.packed import pack
 from spana.formats.tables.table import Columns, Table
 from spana.formats.text import NOT_UTF8, UNDECODED, check_size, tidy
 from spana_models.errors import InputError
@@ -16,6 +17,7 @@ from spana_models.errors import InputError
 MAX_TABLE_MB = 100
 MAX_LINES = 2_000_000
 MAX_TITLE_LINES = 50
+PACK_FROM_BYTES = 30_000
 
 _MAX_HEADER_LENGTH = 16_000
 _MAX_PADDED_CELLS = 50_000_000
@@ -42,12 +44,17 @@ def read_table(
     own headings, and listed in `Table.others`.
     """
     check_size(len(data), name, MAX_TABLE_MB)
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+    if any(end in data and data.count(end) > MAX_LINES for end in (b"\n", b"\r")):
         raise InputError(f"{name} has more than {MAX_LINES:,} lines. Export a smaller part.")
-    lines = io.StringIO(_as_text(data, name), newline=None)
+    if data.startswith(ZIP_START):
+        from spana.formats.tables.workbook import sheet_as_csv
+
+        data = sheet_as_csv(data, name).encode()
+    # Loggers leave stray bytes in columns that nobody reads, so only a cell that is read is refused for them.
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
     header = _find_header(lines, name, required, optional or {})
     others = _other_columns(header, name) if keep_others else {}
-    table = _collect(lines, name, header, header.line, others)
+    table = _packed(data, name, header, others) or _collect(lines, name, header, header.line, others)
     if table.fault:
         raise InputError(table.fault)
     if not len(table):
@@ -73,15 +80,6 @@ def stream_table(
 def heading_key(heading: str) -> str:
     """Reduce a heading to what matters in it, so that "Height (m)" is `height_m`."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def _as_text(data: bytes, name: str) -> str:
-    if data.startswith(ZIP_START):
-        from spana.formats.tables.workbook import sheet_as_csv
-
-        return sheet_as_csv(data, name)
-    # Loggers leave stray bytes in columns that nobody reads, so only a cell that is read is refused for them.
-    return data.decode("utf-8-sig", errors="replace")
 
 
 def _find_header(lines: Iterator[str], name: str, required: Columns, optional: Columns) -> _Header:
@@ -132,6 +130,18 @@ def _other_columns(header: _Header, name: str) -> dict[str, int]:
         if place not in header.places.values():
             others[cell or f"column {place + 1}"] = place
     return others
+
+
+def _packed(data: bytes, name: str, header: _Header, others: dict[str, int]) -> Table | None:
+    if len(data) < PACK_FROM_BYTES:
+        return None
+    *above, body = (data.replace(b"\r\n", b"\n") if b"\r" in data else data).split(b"\n", header.line)
+    if len(above) < header.line or b"\r" in b"".join(above):
+        return None
+    if not (columns := pack(body, header.separator, len(header.cells), others | header.places)):
+        return None
+    first, rows = header.line + 1, len(next(iter(columns.values())))
+    return Table(name, range(first, first + rows), columns, tuple(others), decimal_comma=header.separator == ";")
 
 
 def _collect(lines: Iterable[str], name: str, header: _Header, lines_before: int, others: dict[str, int]) -> Table:

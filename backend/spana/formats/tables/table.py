@@ -29,8 +29,8 @@ class Table:
     """Cells by column, with each row's line in the file so that messages can point at it."""
 
     name: str
-    lines: list[int]
-    cells: dict[str, list[str]]
+    lines: Sequence[int]
+    cells: Mapping[str, Sequence[str]]
     others: tuple[str, ...] = ()
     decimal_comma: bool = False
     fault: str | None = None
@@ -79,7 +79,7 @@ class Table:
         return InputError(f"{self.name}, line {self.lines[row]}, column {column}: {subject} {problem}.")
 
     @contextmanager
-    def _reading(self, column: str) -> Iterator[list[str]]:
+    def _reading(self, column: str) -> Iterator[Sequence[str]]:
         if self.fault:
             raise InputError(self.fault)
         try:

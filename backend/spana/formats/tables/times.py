@@ -8,6 +8,7 @@ from math import nan
 import numpy as np
 
 from spana.formats.tables.numbers import BLANKS, CellError, read_numbers
+from spana.formats.tables.packed import PackedColumn
 from spana_models.arrays import Floats
 
 DAY_S = 86_400
@@ -25,6 +26,8 @@ _SPREADSHEET_1970 = 25_569
 
 def read_times(cells: Sequence[str], zone: tzinfo = UTC) -> Floats:
     """Return seconds since 1970 UTC, NaN where blank. Times that name no zone are in `zone`."""
+    if isinstance(cells, PackedColumn) and (seconds := cells.utc_seconds()) is not None:
+        return seconds
     first = next((text for cell in cells if (text := cell.strip()).lower() not in BLANKS), "")
     if _NUMBER.fullmatch(first):
         return _counted_seconds(read_numbers(cells, decimal_comma=True), zone)
