@@ -1,0 +1,73 @@
+import { Alert, Button, Group, NativeSelect } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { IconPlayerPlay } from "@tabler/icons-react";
+import { api, type Schemas, send } from "@/api/client";
+import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
+import { JobStatus } from "@/jobs/JobStatus";
+import { isUnfinished } from "@/jobs/queries";
+import { type Plan, usePlans, useShownPlan } from "@/plan/queries";
+import { distance, duration } from "@/ui/format";
+import { Section } from "@/ui/Section";
+import { useSimulation } from "./queries";
+
+const SPEED_UPS = [1, 10, 30, 60, 120, 300, 1000].map((times) => ({
+  value: String(times),
+  label: times === 1 ? "Real time" : `${times} times faster`,
+}));
+
+export function SimulationSection() {
+  const simulation = useSimulation();
+  const candidates = [useShownPlan(), ...(usePlans().data ?? [])];
+  const plan = candidates.find((plan) => plan?.kind === "air" && plan.final);
+  const canFly = useIsCoordinator();
+  if (!useIncident().is_exercise || !(canFly || simulation)) return null;
+
+  const invitation = plan
+    ? `Hides a person by the map's probabilities and flies plan ${plan.number} to look for them.`
+    : "Plan a drone route first, then fly it here.";
+  return (
+    <Section title="Exercise" hint={!simulation && invitation}>
+      {simulation?.reveal && <Outcome reveal={simulation.reveal} />}
+      <JobStatus kinds={["simulated_flight"]} title="The simulated flight" />
+      {canFly && plan && !isUnfinished(simulation?.job) && <StartFlight plan={plan} again={Boolean(simulation)} />}
+    </Section>
+  );
+}
+
+function StartFlight({ plan, again }: { plan: Plan; again: boolean }) {
+  const [speedUp, setSpeedUp] = useInputState("60");
+  const start = useChange((path) =>
+    send(
+      api.POST("/api/v1/incidents/{incident_id}/simulation", {
+        params: { path },
+        body: { plan_id: plan.id, speed_up: Number(speedUp) },
+      }),
+    ),
+  );
+  return (
+    <Group gap="xs" grow>
+      <NativeSelect aria-label="Speed-up" data={SPEED_UPS} value={speedUp} onChange={setSpeedUp} />
+      <Button
+        variant={again ? "default" : "filled"}
+        leftSection={<IconPlayerPlay size={16} />}
+        loading={start.isPending}
+        onClick={() => start.mutate()}
+      >
+        Simulate flight
+      </Button>
+    </Group>
+  );
+}
+
+function Outcome({ reveal }: { reveal: Schemas["Reveal"] }) {
+  const flown = `${distance(reveal.flown_m)} and ${duration(reveal.flown_s)}`;
+  return (
+    <Alert
+      p="sm"
+      color={reveal.found ? "navy" : "yellow"}
+      title={`${reveal.found ? "Found" : "Not found"} after ${flown}`}
+    >
+      {reveal.message}
+    </Alert>
+  );
+}

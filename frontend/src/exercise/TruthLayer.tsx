@@ -1,0 +1,15 @@
+import { usePalette } from "@/map/palette";
+import { PlaceMarker } from "@/map/PlaceMarker";
+import { useSimulation } from "./queries";
+
+export function TruthLayer() {
+  const reveal = useSimulation()?.reveal;
+  const { ink } = usePalette();
+  return (
+    reveal && (
+      <PlaceMarker at={reveal.truth} symbol="cross" colour={ink} side="left" legend="Hidden person">
+        Hidden here
+      </PlaceMarker>
+    )
+  );
+}

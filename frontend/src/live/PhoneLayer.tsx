@@ -1,0 +1,41 @@
+import { useMemo } from "react";
+import { feature } from "@/map/geometry";
+import { type Style, useFeatures } from "@/map/layers";
+import { LegendEntry } from "@/map/Legend";
+import { usePalette } from "@/map/palette";
+import { PlaceMarker } from "@/map/PlaceMarker";
+import { useSituation } from "./store";
+
+const style: Style = ({ phone, halo }) => ({
+  inner: {
+    slot: "markers",
+    type: "fill",
+    filter: ["get", "inner"],
+    paint: { "fill-color": phone, "fill-opacity": 0.35 },
+  },
+  halo: { slot: "markers", type: "line", paint: { "line-color": halo, "line-width": 4.5, "line-opacity": 0.85 } },
+  edge: { slot: "markers", type: "line", paint: { "line-color": phone, "line-width": 2 } },
+});
+
+export function PhoneLayer() {
+  const phones = useSituation("phones");
+  const { phone: colour } = usePalette();
+  const regions = useMemo(
+    () =>
+      phones?.flatMap((fix) => [feature(fix.region95, { inner: false }), feature(fix.region50, { inner: true })]) ?? [],
+    [phones],
+  );
+  useFeatures("phone", regions, style);
+  if (!phones?.length) return null;
+  return (
+    <>
+      <LegendEntry symbol="area" colour={colour} label="Phone, 50% region" />
+      <LegendEntry symbol="outline" colour={colour} label="Phone, 95% region" />
+      {phones.map((fix, index) => (
+        <PlaceMarker key={index} at={fix.place} symbol="dot" colour={colour} side="right">
+          {index === 0 ? "Phone" : `Signal ${index + 1}`}
+        </PlaceMarker>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { useEffect, useState } from "react";
+import { create } from "zustand";
+import type { Schemas } from "@/api/client";
+
+export type Situation = Schemas["Situation"];
+
+interface LiveState {
+  connection: "connecting" | "live" | "lost";
+  /** What the filter worker last made of the log. A part keeps its identity until it changes. */
+  situation: Partial<Situation>;
+  /** How far the incident's clock is ahead of this device's. */
+  clockAheadMs: number;
+}
+
+export const useLive = create<LiveState>(() => ({ connection: "connecting", situation: {}, clockAheadMs: 0 }));
+
+export const useSituation = <Part extends keyof Situation>(part: Part) => useLive((state) => state.situation[part]);
+
+/** The time in the incident, in milliseconds since 1970. It ticks every second. */
+export function useNow(): number {
+  const [deviceTime, setDeviceTime] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setDeviceTime(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return deviceTime + useLive((state) => state.clockAheadMs);
+}

@@ -1,0 +1,69 @@
+import { Text } from "@mantine/core";
+import { useEffect, useState } from "react";
+import { useConfig } from "@/api/install";
+import { useIncident } from "@/incident/context";
+import { Graticule } from "@/map/base/Graticule";
+import { IncidentMapData } from "@/map/base/IncidentMapData";
+import { OnlineTiles, OSM_CREDIT, TileFile } from "@/map/base/tiles";
+import { useMap } from "@/map/context";
+import { cornersOf } from "@/map/geometry";
+import classes from "@/map/map.module.css";
+import { zoomTo } from "@/map/store";
+import { useBase } from "./store";
+
+/** True from a failed online tile until the next one that loads. */
+function useOnlineTilesFail(): boolean {
+  const map = useMap();
+  const [failing, setFailing] = useState(false);
+  useEffect(() => {
+    const subscriptions = [
+      map.on("error", (event) => {
+        if ("sourceId" in event && event.sourceId === "online-tiles") setFailing(true);
+        else console.error(event.error);
+      }),
+      map.on("sourcedata", (event) => {
+        if (event.sourceId === "online-tiles" && event.tile) setFailing(false);
+      }),
+    ];
+    return () => subscriptions.forEach((subscription) => subscription.unsubscribe());
+  }, [map]);
+  return failing;
+}
+
+/** The chosen base map. Where tiles fail or end, the incident's own data and the graticule show through. */
+export function BaseMap() {
+  const incident = useIncident();
+  const config = useConfig();
+  const { base, tileUrl, streets, tiles } = useBase();
+  const failing = useOnlineTilesFail() && base === "online";
+  const address = `${location.origin}/api/v1/incidents/${incident.id}`;
+
+  const onlyGuide = incident.last_known_point ? undefined : (streets ?? tiles)?.bounds;
+  useEffect(() => {
+    if (onlyGuide) zoomTo(cornersOf(onlyGuide));
+  }, [onlyGuide]);
+
+  const notice = failing
+    ? "Online tiles are not loading."
+    : config && !base && "Offline, with no streets to show. Add map data under Incident.";
+  return (
+    <>
+      <Graticule />
+      {streets && (base !== "online" || failing) && (
+        <IncidentMapData
+          data={`${address}/basemap?file=${streets.file_id}`}
+          attribution={streets.fictional ? "A generated, fictional place" : OSM_CREDIT}
+        />
+      )}
+      {tiles && (base === "tiles" || (failing && !streets)) && (
+        <TileFile url={`${address}/tiles.pmtiles?file=${tiles.file_id}`} />
+      )}
+      {tileUrl && base === "online" && <OnlineTiles url={tileUrl} />}
+      {notice && (
+        <Text className={classes.notice} size="xs" role="status">
+          {notice}
+        </Text>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { Button, Progress, Table, Text } from "@mantine/core";
+import { IconChecklist } from "@tabler/icons-react";
+import type { Schemas } from "@/api/client";
+import { useIsCoordinator } from "@/incident/context";
+import { useSituation } from "@/live/store";
+import { SearchForm } from "@/searches/SearchForm";
+import { SectorName } from "@/sectors/SectorName";
+import { Dialog } from "@/ui/Dialog";
+import { Figure, Figures } from "@/ui/Figures";
+import { density, percent } from "@/ui/format";
+import { Section } from "@/ui/Section";
+import { Term } from "@/ui/Term";
+
+const TITLE = "Where the search stands";
+
+export function OddsSection() {
+  const odds = useSituation("odds");
+  const canEdit = useIsCoordinator();
+  if (!odds?.sectors.length)
+    return <Section title={TITLE} hint="Once there are sectors, their probabilities and searches show here." />;
+  return (
+    <Section
+      title={TITLE}
+      hint={!odds.rated && "The sectors are not rated yet, so POA rests on the last known point and statistics alone."}
+    >
+      <Figures>
+        <Figure label={<Term name="POS">Cumulative POS</Term>}>{percent(odds.cumulative_pos)}</Figure>
+        <Figure label={<Term name="ROW">Rest of the world</Term>}>{percent(odds.row)}</Figure>
+      </Figures>
+      {canEdit && (
+        <Dialog
+          title="Record a search"
+          trigger={(open) => (
+            <Button leftSection={<IconChecklist size={16} />} onClick={open}>
+              Record a search
+            </Button>
+          )}
+        >
+          {(close) => <SearchForm sectors={odds.sectors} onDone={close} />}
+        </Dialog>
+      )}
+      <OddsTable sectors={odds.sectors} />
+    </Section>
+  );
+}
+
+function OddsTable({ sectors }: { sectors: Schemas["SectorOdds"][] }) {
+  const highest = Math.max(...sectors.map((sector) => sector.poa));
+  return (
+    <Table aria-label="Probabilities now" ta="right">
+      <Table.Thead>
+        <Table.Tr>
+          <Table.Th>Sector</Table.Th>
+          {(["POA", "Density", "POD", "POS"] as const).map((name) => (
+            <Table.Th key={name} ta="right">
+              <Term name={name} />
+            </Table.Th>
+          ))}
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {sectors
+          .toSorted((a, b) => a.rank - b.rank)
+          .map((sector) => (
+            <Table.Tr key={sector.sector_id}>
+              <Table.Th scope="row" w="34%">
+                <SectorName id={sector.sector_id} rank={sector.rank} name={sector.name} />
+                <Progress value={(100 * sector.poa) / highest} size={4} mt={2} transitionDuration={400} aria-hidden />
+              </Table.Th>
+              <Table.Td>
+                <Text inherit fw={650}>
+                  {percent(sector.poa)}
+                </Text>
+              </Table.Td>
+              <Table.Td>{density(sector.density_per_km2)}</Table.Td>
+              <Table.Td>{percent(sector.pod, 0)}</Table.Td>
+              <Table.Td>{percent(sector.pos)}</Table.Td>
+            </Table.Tr>
+          ))}
+      </Table.Tbody>
+    </Table>
+  );
+}

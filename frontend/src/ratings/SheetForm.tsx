@@ -1,0 +1,107 @@
+import { Alert, Button, Group, Switch, Text } from "@mantine/core";
+import { useSetState } from "@mantine/hooks";
+import { type ReactNode, useState } from "react";
+import { selectSector } from "@/sectors/store";
+import { Form } from "@/ui/Form";
+import { area } from "@/ui/format";
+import { Term } from "@/ui/Term";
+import type { Answers, Round } from "./queries";
+import { type Rating, RatingField, type Scale } from "./RatingField";
+
+/** `rowChoice`: the assessor chooses whether ROW is on the sectors' scale or a percentage. */
+const METHODS: Record<Round["method"], { scale: Scale; rowChoice: boolean; instruction: string }> = {
+  swedish: {
+    scale: "digits",
+    rowChoice: true,
+    instruction: "How likely is the person to be in each sector? 1 is very unlikely and 9 very likely.",
+  },
+  oconnor: {
+    scale: "letters",
+    rowChoice: false,
+    instruction: "How likely is the person to be in each sector? A is very likely and I very unlikely.",
+  },
+  points: {
+    scale: "number",
+    rowChoice: false,
+    instruction: "Share exactly 100 points between the sectors and ROW. None may get 0.",
+  },
+  proportional: {
+    scale: "number",
+    rowChoice: true,
+    instruction: "Give each sector any score above 0. Twice the score means twice as likely.",
+  },
+};
+
+interface Props {
+  method: Round["method"];
+  sectors: Round["sectors"];
+  before: Answers | null;
+  save: { mutate: (answers: Answers) => void; isPending: boolean; error: Error | null };
+  children?: ReactNode;
+}
+
+/** One assessor's ratings. Nothing is filled in beforehand, since a default would sway them. */
+export function SheetForm({ method, sectors, before, save, children }: Props) {
+  const { scale, rowChoice, instruction } = METHODS[method];
+  const [ratings, setRatings] = useSetState<Record<string, Rating>>(before?.ratings ?? {});
+  const [row, setRow] = useState<Rating>(before?.row);
+  const [rowIsPercent, setRowIsPercent] = useState(before?.row_is_percent ?? !rowChoice);
+  const given = [...sectors.map((sector) => ratings[sector.id]), row].filter((rating) => rating !== undefined);
+  const left = sectors.length + 1 - given.length;
+
+  return (
+    <Form
+      onSubmit={() =>
+        save.mutate({ ratings: ratings as Answers["ratings"], row: Number(row), row_is_percent: rowIsPercent })
+      }
+    >
+      {children}
+      <Text size="sm">{instruction}</Text>
+      {sectors.map(({ id, name, area_m2 }) => (
+        <div key={id} onFocus={() => selectSector(id)}>
+          <RatingField
+            name={name}
+            detail={area(area_m2)}
+            scale={scale}
+            value={ratings[id]}
+            onChange={(rating) => setRatings({ [id]: rating })}
+          />
+        </div>
+      ))}
+      <div onFocus={() => selectSector(null)}>
+        <RatingField
+          name="Rest of the world"
+          detail={<Term name="ROW">outside every sector</Term>}
+          scale={rowIsPercent ? "percent" : scale}
+          value={row}
+          onChange={setRow}
+        />
+      </div>
+      {rowChoice && (
+        <Switch
+          label="Give ROW as a percentage"
+          checked={rowIsPercent}
+          onChange={() => {
+            setRowIsPercent(!rowIsPercent);
+            setRow(undefined);
+          }}
+        />
+      )}
+      {save.error && (
+        <Alert color="red" p="xs">
+          {save.error.message}
+        </Alert>
+      )}
+      <Group justify="space-between">
+        <Text size="sm" c="dimmed" role="status">
+          {left > 0 ? `${left} left to rate` : "All rated"}
+          {method === "points" &&
+            `, ${given.reduce((sum: number, rating) => sum + Number(rating), 0)} of 100 points used`}
+        </Text>
+        <Button type="submit" size="md" loading={save.isPending}>
+          Hand in
+        </Button>
+      </Group>
+    </Form>
+  );
+}

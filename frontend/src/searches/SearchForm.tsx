@@ -1,0 +1,55 @@
+import { Button, NativeSelect, Text, Textarea } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
+import { useState } from "react";
+import { api, inForm, type Schemas, send } from "@/api/client";
+import { useChange, useIncident } from "@/incident/context";
+import { useSelectedSector } from "@/sectors/store";
+import { Form } from "@/ui/Form";
+import { NumberField } from "@/ui/NumberField";
+import { TimeField } from "@/ui/TimeField";
+
+export function SearchForm({ sectors, onDone }: { sectors: Schemas["SectorOdds"][]; onDone: () => void }) {
+  const zone = useIncident().time_zone;
+  const [sectorId, setSectorId] = useInputState(String(useSelectedSector((state) => state.id) ?? ""));
+  const [podPercent, setPodPercent] = useState<number>();
+  const [searchedAt, setSearchedAt] = useState<string | null>(null);
+  const [note, setNote] = useInputState("");
+  const record = useChange(
+    (path) => {
+      const body = { sector_id: Number(sectorId), pod: Number(podPercent) / 100, searched_at: searchedAt, note };
+      return send(api.POST("/api/v1/incidents/{incident_id}/searches", { params: { path }, body }));
+    },
+    { ...inForm, onSuccess: onDone },
+  );
+  const options = sectors.map((sector) => ({ value: String(sector.sector_id), label: sector.name }));
+  return (
+    <Form onSubmit={record.mutate} error={record.error}>
+      <Text size="sm" c="dimmed">
+        For a sector where nobody was found. If only part of it was covered, split it first.
+      </Text>
+      <NativeSelect
+        label="Sector"
+        required
+        withAsterisk={false}
+        data-autofocus
+        data={[{ value: "", label: "Choose a sector" }, ...options]}
+        value={sectorId}
+        onChange={setSectorId}
+      />
+      <NumberField
+        label="POD (%)"
+        description="Had the person been there, how likely was this search to find them?"
+        required
+        min={1}
+        max={99}
+        value={podPercent}
+        onChange={setPodPercent}
+      />
+      <TimeField label="Searched at, if not just now" timeZone={zone} defaultValue={null} onChange={setSearchedAt} />
+      <Textarea label="Note" placeholder="Who searched, and how" autosize minRows={2} value={note} onChange={setNote} />
+      <Button type="submit" loading={record.isPending}>
+        Record
+      </Button>
+    </Form>
+  );
+}

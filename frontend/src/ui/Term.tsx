@@ -1,0 +1,47 @@
+import { Popover, Text, UnstyledButton } from "@mantine/core";
+import type { ReactNode } from "react";
+
+const GLOSSARY = {
+  POA: ["Probability of area", "The chance that the person is in a sector. All sectors and ROW add up to 100%."],
+  POD: [
+    "Probability of detection",
+    "The chance that a search would have found the person, had they been in the sector. Two searches at 50% make 75%.",
+  ],
+  POS: [
+    "Probability of success",
+    "POA × POD: the chance that a search finds the person. Cumulative POS is the chance that all the searching so far should have found them.",
+  ],
+  ROW: [
+    "Rest of the world",
+    "Everywhere outside the sectors. It rises as searches find nothing. When it is high, widen the search area.",
+  ],
+  Density: [
+    "Probability density",
+    "POA per km². A large sector can have a high POA and still be slow to search, so start where the density is highest.",
+  ],
+} as const;
+
+/** A term of search planning that explains itself on a click or a tap. */
+export function Term({ name, children }: { name: keyof typeof GLOSSARY; children?: ReactNode }) {
+  const [title, meaning] = GLOSSARY[name];
+  return (
+    <Popover width={280} shadow="md" withArrow>
+      <Popover.Target>
+        <UnstyledButton
+          fz="inherit"
+          fw="inherit"
+          td="underline dotted"
+          style={{ textUnderlineOffset: 3, cursor: "help" }}
+        >
+          {children ?? name}
+        </UnstyledButton>
+      </Popover.Target>
+      <Popover.Dropdown>
+        <Text size="sm" fw={650}>
+          {title}
+        </Text>
+        <Text size="sm">{meaning}</Text>
+      </Popover.Dropdown>
+    </Popover>
+  );
+}

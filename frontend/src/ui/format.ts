@@ -1,0 +1,49 @@
+const LOCALE = "en-GB";
+
+const decimal = (value: number, digits: number) =>
+  value.toLocaleString(LOCALE, { minimumFractionDigits: digits, maximumFractionDigits: digits, useGrouping: false });
+
+/** A probability as a percentage. It never rounds to 0% or 100%: no ground is ever certain or cleared. */
+export function percent(share: number, digits = 1): string {
+  const step = 10 ** -digits;
+  if (share > 0 && share * 100 < step / 2) return `<${decimal(step, digits)}%`;
+  if (share < 1 && share * 100 >= 100 - step / 2) return `>${decimal(100 - step, digits)}%`;
+  return `${decimal(share * 100, digits)}%`;
+}
+
+export const distance = (metres: number) =>
+  metres < 999.5 ? `${decimal(metres, 0)} m` : `${decimal(metres / 1000, 1)} km`;
+
+export const area = (squareMetres: number) =>
+  squareMetres < 10_000 ? `${decimal(squareMetres, 0)} m²` : `${decimal(squareMetres / 1e6, 2)} km²`;
+
+export function duration(seconds: number): string {
+  if (seconds < 59.5) return `${Math.max(0, Math.round(seconds))} s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 60) return `${minutes} min`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
+}
+
+export const position = ({ lat, lon }: { lat: number; lon: number }) => `${decimal(lat, 5)}, ${decimal(lon, 5)}`;
+
+export const timeOfDay = (time: string | number, timeZone: string) =>
+  new Date(time).toLocaleTimeString(LOCALE, { timeZone });
+
+export const dateAndTime = (time: string | number, timeZone: string) =>
+  new Date(time).toLocaleString(LOCALE, {
+    timeZone,
+    day: "numeric",
+    month: "short",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+
+export const count = (number: number, noun: string, plural = `${noun}s`) => `${number} ${number === 1 ? noun : plural}`;
+
+/** An identifier such as `temperate-flat` as words. Hyphens in ranges of numbers stay. */
+export const words = (identifier: string) => identifier.replace(/(?<=\D)[-_]/g, " ");
+
+/** Probability per km². It passes 100% where much of the probability lies in less than a km². */
+export const density = (sharePerKm2: number) =>
+  sharePerKm2.toLocaleString(LOCALE, { style: "percent", maximumSignificantDigits: sharePerKm2 < 0.1 ? 2 : 3 });
