@@ -85,7 +85,7 @@ class StreetNetwork:
         """The edges that can legally be reached from `edge` and, with `and_back`, left again to return to it."""
         arcs, successors = self.turn_graph()
         starts = np.flatnonzero((arcs // 2 == edge) & self.allowed.ravel()[arcs])
-        reached = np.isfinite(csgraph.dijkstra(successors, indices=starts, min_only=True))
+        reached: Bools = np.isfinite(csgraph.dijkstra(successors, indices=starts, min_only=True))
         if and_back:
             reached &= np.isfinite(csgraph.dijkstra(successors.T, indices=starts, min_only=True))
         return np.isin(np.arange(len(self.ends)), arcs[reached] // 2)

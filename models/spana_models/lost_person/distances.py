@@ -72,10 +72,11 @@ class Rings:
         outline = np.concatenate([np.linspace(a, b, _STEPS_PER_SIDE, endpoint=False) for a, b in corners])
         here_m = centres_m[..., None] + outline * cell_m / 2
         next_m = np.roll(here_m, -1, axis=-1)
-        turned = np.angle(here_m.conj() * next_m)
-        # A step through the start itself sweeps no area, whatever its angle.
-        turned[np.abs(np.sin(turned)) < 1e-12] = 0
-        return np.asarray((self.cdf(np.abs(here_m + next_m) / 2) * turned).sum(axis=-1) / (2 * np.pi))
+        product = here_m.conj() * next_m
+        turned = np.angle(product)
+        # Each step counts as the slice of a disc that has its angle and its area.
+        radius_m = np.sqrt(np.abs(product.imag) / np.maximum(np.abs(turned), 1e-12))
+        return np.asarray((self.cdf(radius_m) * turned).sum(axis=-1) / (2 * np.pi))
 
 
 def rings(category: str, terrain: str, table: CategoryTable | None = None) -> Rings:

@@ -58,8 +58,8 @@ def _affinity_of_cover(ground: Ground, xy_m: Floats, start_m: Floats) -> Floats:
     shift = np.random.default_rng(0).normal(0, _SMOOTHING, (4, *xy_m.shape))
     moved_m = xy_m + shift * np.hypot(*(xy_m - start_m).T)[:, None]
     seen, expected = (np.bincount(_cover_under(ground, at).ravel(), minlength=OPEN_WATER + 1) for at in (xy_m, moved_m))
-    affinity = np.clip((seen + 5) / (expected / len(shift) + 5), *_AFFINITY_RANGE)
-    return np.asarray(affinity)
+    # Five more of each keep a rare kind of ground near 1.
+    return np.asarray(np.clip((seen + 5) / (expected / len(shift) + 5), *_AFFINITY_RANGE))
 
 
 def _averaged(ground: Ground, value_of_cover: Floats, grid: Grid) -> Floats:
@@ -88,26 +88,27 @@ def contours(probability: Raster, shares: Sequence[float] = (0.25, 0.5, 0.75)) -
     The density is smoothed first, so that a contour is an area that a team can search and not a net of streets.
     A share that the grid does not hold gives an empty shape.
     """
-    grid = probability.grid
     sharp = probability.values.astype(np.float64)
-    # Padding closes the contours that reach the edge.
-    x_m, y_m = (
-        np.pad(axis_m, 1, constant_values=(axis_m[0] - grid.cell_m / 2, axis_m[-1] + grid.cell_m / 2))
-        for axis_m in grid.axes_m()
-    )
+    held = np.cumsum(np.sort(sharp, axis=None)[::-1])
     shapes = []
     for share in shares:
-        if share >= sharp.sum():
+        if share >= held[-1]:
             shapes.append(shapely.MultiPolygon())
             continue
-        cells = np.searchsorted(np.cumsum(np.sort(sharp, axis=None)[::-1]), share) + 1
-        density = _blur(sharp, max(0.5, np.sqrt(cells) / 24))
+        density = _blur(sharp, max(0.5, np.sqrt(np.searchsorted(held, share)) / 24))
         order = np.argsort(density, axis=None)[::-1]
-        level = density.ravel()[order[min(np.searchsorted(np.cumsum(sharp.ravel()[order]), share), grid.size - 1)]]
-        generator = contourpy.contour_generator(x_m, y_m, np.pad(density, 1, "edge"), fill_type="OuterOffset")
-        outlines = [
-            np.split(points, cuts[1:-1]) for points, cuts in zip(*generator.filled(level * 0.999, np.inf), strict=True)
-        ]
-        shape = shapely.MultiPolygon([(rings[0], rings[1:]) for rings in outlines])
-        shapes.append(shapely.multipolygons(shapely.get_parts(shape.simplify(grid.cell_m / 4))))
+        last = min(int(np.searchsorted(np.cumsum(sharp.ravel()[order]), share)), sharp.size - 1)
+        shapes.append(_at_least(Raster(probability.grid, density), 0.999 * float(density.ravel()[order[last]])))
     return shapes
+
+
+def _at_least(raster: Raster, level: float) -> shapely.MultiPolygon:
+    """The ground where the raster, taken as linear between cell centres, reaches the level."""
+    west, south, east, north = raster.grid.bounds_m
+    x_m, y_m = raster.grid.axes_m()
+    generator = contourpy.contour_generator(
+        np.r_[west, x_m, east], np.r_[south, y_m, north], np.pad(raster.values, 1, "edge"), fill_type="OuterOffset"
+    )
+    outlines = [np.split(points, cuts[1:-1]) for points, cuts in zip(*generator.filled(level, np.inf), strict=True)]
+    shape = shapely.MultiPolygon([(rings[0], rings[1:]) for rings in outlines])
+    return shapely.MultiPolygon(list(shapely.get_parts(shape.simplify(raster.grid.cell_m / 4))))

@@ -56,7 +56,7 @@ class Simulation:
         time_s: Floats,
         progress: Progress = unwatched,
     ) -> Self:
-        count = draws.seeds.shape[1]
+        count = len(draws.seeds[0])
         record = Record(time_s, np.empty((len(time_s), count, 2), np.float32))
         at_hand = np.zeros((count, len(PLACES)), np.float32)
         ends = Ends(np.empty((count, 2)), np.empty(count), np.empty(count, np.uint8), at_hand)
@@ -112,19 +112,23 @@ def simulate(
     `heading_deg` is the compass bearing on which the person was seen to leave, if anyone saw.
     """
     time_s = _recording_times_s(hours, count)
-    table, start = table or default_table(), np.array(start_m, dtype=np.float64)
-    its_rings, terrain = rings(category, terrain, table), table.terrain(terrain)
-    behaviour = table.category(category).behaviour
+    start = np.array(start_m, dtype=np.float64)
+    its_rings, draws = rings(category, terrain, table), first_draws(count, seed)
     ground = survey(landscape, start, elevation)
-    person = person_for(start, behaviour, terrain, its_rings, shipped_fits()[fit_name(behaviour, terrain)])
+    person = local_person(ground, start, category, terrain, table or default_table())
     if heading_deg is not None:
         person = person._replace(heading=float(np.radians(90 - heading_deg)))
+    return Simulation.run(ground, its_rings, person, draws, time_s, progress)
 
+
+def local_person(ground: Ground, start_m: Floats, category: str, terrain: str, table: CategoryTable) -> Person:
+    """The fitted person, with the pull of each kind of place adapted to this map by a small trial run."""
+    its_rings, terrain = rings(category, terrain, table), table.terrain(terrain)
+    behaviour = table.category(category).behaviour
+    person = person_for(start_m, behaviour, terrain, its_rings, shipped_fits()[fit_name(behaviour, terrain)])
     pilot = Simulation.run(ground, its_rings, person, first_draws(_PILOT_WALKERS, 0), np.zeros(0))
     percentages = BEHAVIOURS[behaviour].places_in(terrain)
-    weights = balance(pilot.ends.at_hand, percentages, person.place_weights, _LOCAL_FACTOR)
-    person = person._replace(place_weights=weights)
-    return Simulation.run(ground, its_rings, person, first_draws(count, seed), time_s, progress)
+    return person._replace(place_weights=balance(pilot.ends.at_hand, percentages, person.place_weights, _LOCAL_FACTOR))
 
 
 def branch(

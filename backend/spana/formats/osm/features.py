@@ -11,10 +11,14 @@ from spana.formats.osm.scan import Relation, Scan
 from spana.formats.osm.tags import LINE_LAYERS, classify
 from spana.geo.frame import Frame
 from spana_models.arrays import Floats, Ints
-from spana_models.landscape.model import Feature, Layer, Shapes, polylines, run_of_each
+from spana_models.landscape.model import Feature, Layer, Shapes, Tags, polylines, run_of_each
 
 _COAST_REACH_M = 500.0
 """A coastline that ends this close to the edge of the extract is taken on to the edge."""
+
+
+Label = tuple[Layer, str, str]
+"""Layer, kind and name."""
 
 
 class Pieces(NamedTuple):
@@ -56,25 +60,31 @@ def read_features(found: Scan, pieces: Pieces, reach_m: float) -> list[Feature]:
 
 
 def _way_features(found: Scan, pieces: Pieces) -> Iterator[Feature]:
-    classes = [classify(tags) for tags in found.tags]
-    areas: list[tuple[int, Layer, str, str]] = []
+    labels = [_label(tags) for tags in found.tags]
     closed = shapely.is_closed(pieces.lines) & (np.diff(pieces.offsets) >= 4)
+    areas: dict[int, Label] = {}
     clipped = defaultdict(list)
     for piece, way in enumerate(pieces.way.tolist()):
-        if (its_class := classes[way]) is None:
+        if (label := labels[way]) is None:
             continue
-        label = (*its_class, found.tags[way].get("name", ""))
         if label[0] in LINE_LAYERS:
             yield Feature(*label, pieces.lines[piece])
         elif closed[piece]:
-            areas.append((piece, *label))
+            areas[piece] = label
         else:
             clipped[way, label].append(pieces.lines[piece])
-    points_m, ring_of = shapely.get_coordinates(pieces.lines[[area[0] for area in areas]], return_index=True)
-    polygons = _repaired(shapely.polygons(shapely.linearrings(points_m, indices=ring_of))) if areas else []
-    yield from (Feature(*area[1:], shape) for area, shape in zip(areas, polygons, strict=True) if not shape.is_empty)
-    for (_, label), lines in clipped.items():
-        yield from _clipped_area(*label, lines)
+    points_m, ring_of = shapely.get_coordinates(pieces.lines[list(areas)], return_index=True)
+    polygons = _repaired(shapely.polygons(shapely.linearrings(points_m, indices=ring_of)))
+    for (layer, kind, name), shape in zip(areas.values(), polygons, strict=True):
+        if not shape.is_empty:
+            yield Feature(layer, kind, name, shape)
+    for (_, (layer, kind, name)), lines in clipped.items():
+        yield from _clipped_area(layer, kind, name, lines)
+
+
+def _label(tags: Tags) -> Label | None:
+    its_class = classify(tags)
+    return its_class and (*its_class, tags.get("name", ""))
 
 
 def _repaired(polygons: Shapes) -> Shapes:
@@ -96,10 +106,9 @@ def _clipped_area(layer: Layer, kind: str, name: str, lines: list[shapely.LineSt
 
 
 def _relation_features(relation: Relation, lines_of: dict[int, list[shapely.LineString]]) -> Iterator[Feature]:
-    its_class = classify(relation.tags)
-    if relation.tags["type"] != "multipolygon" or its_class is None or its_class[0] in LINE_LAYERS:
+    label = _label(relation.tags)
+    if relation.tags["type"] != "multipolygon" or label is None or label[0] in LINE_LAYERS:
         return
-    label = (*its_class, relation.tags.get("name", ""))
     areas: dict[bool, list[shapely.Geometry]] = {False: [], True: []}
     for inner, its_areas in areas.items():
         refs = dict.fromkeys(ref for kind, ref, role in relation.members if kind == "w" and (role == "inner") == inner)

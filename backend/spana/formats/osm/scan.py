@@ -71,7 +71,7 @@ def scan(file: osmium.io.File, is_far: IsFar | None = None) -> Scan:
     """Read relations, nodes and ways in a pass each, so that their order in the file does not matter."""
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
-    barriers = {
+    barriers: dict[int, Tags] = {
         node.id: {key: value for key, value in node.tags if key in BARRIER_KEYS}
         for node in _objects(file, NODE, locations, KeyFilter("barrier"))
     }

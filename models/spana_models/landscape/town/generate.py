@@ -50,7 +50,7 @@ def _stream_railway_and_power(pen: Pen, lake: shapely.Polygon, square: shapely.P
     size_m, lake_m = 2 * square.bounds[2], np.array(lake.centroid.coords[0])
 
     def somewhere(low: tuple[float, float], high: tuple[float, float]) -> Floats:
-        return pen.rng.uniform(low, high) * size_m
+        return np.asarray(pen.rng.uniform(low, high) * size_m)
 
     brook = pen.name("Brook")
     for end_m in (somewhere((0.15, 0.5), (0.45, 0.5)), somewhere((-0.3, -0.5), (0.05, -0.5))):
