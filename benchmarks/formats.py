@@ -49,6 +49,7 @@ def tables(rows: int) -> None:
     lines = (f"{t}Z,{a:.7f},{b:.7f},{c:.1f},{d:.2f}\n" for t, (a, b, c, d) in zip(times, values, strict=True))
     data = ("time,lat,lon,height_m,rss_dbm\n" + "".join(lines)).encode()
     swedish = data.replace(b",", b";").replace(b".", b",")
+    totalled = data + b"Total,,,,\n"
     pandas = importlib.import_module("pandas")
 
     def read(content: bytes) -> object:
@@ -58,7 +59,8 @@ def tables(rows: int) -> None:
     peer_s = cpu_s(lambda: pandas.read_csv(io.BytesIO(data), parse_dates=["time"], date_format="ISO8601"))
     print(
         f"Log of {rows:,} rows: {cpu_s(lambda: read(data)):.3f} s, with decimal commas "
-        f"{cpu_s(lambda: read(swedish), 1):.3f} s; pandas {peer_s:.3f} s"
+        f"{cpu_s(lambda: read(swedish), 1):.3f} s, with a totals row {cpu_s(lambda: read(totalled), 1):.3f} s; "
+        f"pandas {peer_s:.3f} s"
     )
 
 

@@ -1,5 +1,6 @@
 """The `spana` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import io
 import sys
 
 import typer
@@ -23,6 +24,9 @@ app.add_typer(plan, name="plan")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not cost the result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, OSError) as error:

@@ -48,7 +48,8 @@ def _print_table(result: "Consensus") -> None:
     from rich.table import Column, Table
 
     figures = [Column(heading, justify="right") for heading in ("POA", "Lowest", "Highest")]
-    table = Table(Column("Rank", justify="right"), "Sector", *figures, "", box=box.SIMPLE_HEAD, show_edge=False)
+    names = Column("Sector", overflow="fold")
+    table = Table(Column("Rank", justify="right"), names, *figures, "", box=box.SIMPLE_HEAD, show_edge=False)
     poa, rank, disputed, sheets = result.poa, result.rank, result.disputed, result.by_assessor.values()
     for sector in sorted(poa, key=lambda sector: rank.get(sector, len(poa))):
         given = [sheet[sector] for sheet in sheets]
