@@ -12,7 +12,7 @@ from spana_models.networks import load_network
 
 WEIGHTS = Path(__file__).with_name("dqn.onnx")
 
-PIXEL_SIZES_M = (4.0, 10.0, 26.0, 68.0)
+PIXEL_SIZES_M = (1.6, 4.0, 10.0, 26.0, 68.0)
 VIEW_PIXELS = 9
 _SAMPLES = 256
 
@@ -52,4 +52,5 @@ def views(offsets_m: Floats) -> Floats:
                 padded[view, row, col + 1] += east * (1 - north)
                 padded[view, row + 1, col] += (1 - east) * north
                 padded[view, row + 1, col + 1] += east * north
-    return np.sqrt(padded[:, 1:-1, 1:-1] / np.float32(offsets_m.shape[1]))
+    pictures: Floats = np.sqrt(padded[:, 1:-1, 1:-1] / np.float32(offsets_m.shape[1]))
+    return pictures

@@ -47,7 +47,7 @@ class Belief:
 
     def mean_m(self) -> Floats:
         """The thesis's estimate (equation 2.8b)."""
-        return np.array([self.weights @ self.x_m, self.weights @ self.y_m]) / self.weights.sum()
+        return np.array([self.weights @ self.x_m, self.weights @ self.y_m]) / float(self.weights.sum())
 
     def sample_m(self, count: int) -> Floats:
         """Equally likely positions spread evenly through the belief, with no chance involved. Shape (2, count)."""

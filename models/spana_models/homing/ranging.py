@@ -36,7 +36,8 @@ def _running_mean(fixes_of: Callable[[Floats, Floats], Floats], grid: Grid, xy_m
     counted = (grid.index(fixes_m) >= 0)[:, None]
     counts = np.cumsum(counted, axis=0)
     ready = (counts > 0) & (np.cumsum(trusted) >= FEWEST_RANGES)[:, None]
-    return np.cumsum(np.where(counted, fixes_m, 0), axis=0) / np.where(ready, counts, np.nan)
+    totals_m: Floats = np.cumsum(np.where(counted, fixes_m, 0), axis=0)
+    return np.divide(totals_m, counts, out=np.full(xy_m.shape, np.nan), where=ready)
 
 
 @kernel_with(fastmath=True)

@@ -18,14 +18,17 @@ from spana_models.homing.mdp import ACTIONS, AREA, MOVES
 
 VIEWS_SHAPE = (len(PIXEL_SIZES_M), VIEW_PIXELS, VIEW_PIXELS)
 
+EPISODE_STEPS = (50, 50, 50, 80, 80, 300)
+"""Most episodes teach the approach, and a few the last metre. They are cut short, so no state is terminal."""
+
 
 @dataclass(frozen=True)
 class Settings:
     """The defaults made the shipped weights."""
 
     seed: int = 0
-    updates: int = 30_000
-    demonstrations: int = 100_000
+    updates: int = 14_000
+    demonstrations: int = 150_000
     """Steps flown by the information-seeking policy before learning starts. They stay in the replay buffer."""
     margin: float = 0.02
     """How far a demonstrated action's value should stand above the others, in nats. 0 leaves plain Q-learning."""
@@ -77,21 +80,27 @@ class Flight:
     """An environment seen through the network's views, paying the information that each reading should bring."""
 
     def __init__(self, seed: int) -> None:
-        self.env = HomingEnv()
-        self.env.reset(seed=seed)
-        self._look()
+        self.env = HomingEnv(stop_rule=False)
+        self._start(seed)
 
     def fly(self, action: int, replay: Replay) -> None:
         before = self.views
         x_m, y_m = np.array(MOVES[action], np.float32) * np.float32(AREA.cell_m)
         reward = float(expected_nats(self._offsets_m, x_m, y_m))
-        _, _, terminated, truncated, _ = self.env.step(action)
+        self.env.step(action)
         self._look()
-        # The stop rule only saves flying on: more could be learnt, so the last state keeps its value.
         replay.add(before, action, reward, self.views)
-        if terminated or truncated:
-            self.env.reset()
-            self._look()
+        self._steps_left -= 1
+        if not self._steps_left:
+            self._start(None)
+
+    def demonstrate(self, replay: Replay) -> None:
+        self.fly(seek_information(self.env.search.belief, self.env.search.cell), replay)
+
+    def _start(self, seed: int | None) -> None:
+        self.env.reset(seed=seed)
+        self._steps_left = int(self.env.np_random.choice(EPISODE_STEPS))
+        self._look()
 
     def _look(self) -> None:
         self._offsets_m = samples_around_m(self.env.search.belief, self.env.search.cell)
@@ -139,9 +148,8 @@ def train(settings: Settings) -> QNetwork:
     def explored(action: int) -> int:
         return int(rng.integers(len(ACTIONS))) if rng.random() < settings.exploration else action
 
-    search = flights[0].env
     for _ in range(settings.demonstrations):
-        flights[0].fly(seek_information(search.search.belief, search.search.cell), replay)
+        flights[0].demonstrate(replay)
 
     network = QNetwork()
     target = copy.deepcopy(network)

@@ -54,7 +54,7 @@ def test_steering_stays_on_the_grid(name, corner):
 
 
 def test_a_view_puts_north_in_the_later_rows():
-    picture = views(np.array([[10.0], [30.0]], np.float32))[1]
+    picture = views(np.array([[10.0], [30.0]], np.float32))[2]
     assert picture[4 + 3, 4 + 1] == picture.sum() == 1
 
 
