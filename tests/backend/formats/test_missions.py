@@ -190,13 +190,14 @@ def test_wpml_has_the_elements_of_a_real_file_in_the_same_order(open_ground, rea
         assert any(path == at and [tag for tag in theirs if tag in tags] == tags for at, theirs in real), path
 
 
-def test_dji_flies_on_when_a_straight_return_is_unsafe(hilly, open_ground):
+def test_dji_flies_on_when_a_straight_return_could_cross_a_zone(hilly, open_ground):
     def config(plan):
         root = waylines(only_file(plan, "kmz", accept_unknown_terrain=True))
         assert [int(index.text) for index in root.iterfind(".//{*}index")] == [*range(len(plan.sorties[0].waypoints))]
         return root.findtext(".//{*}exitOnRCLost"), float(root.findtext(".//{*}globalRTHHeight"))
 
     assert config(hilly) == ("goContinue", 150)
+    assert config(planned(elevation=RIDGE)) == ("executeLostAction", 150)
     assert config(open_ground) == ("executeLostAction", 60)
 
 

@@ -62,7 +62,7 @@ def _mission_note(mission: Mission, plan: FlightPlan, options: ExportOptions) ->
     elif options.format == "plan" and options.firmware == "px4":
         yield f"Set the return height (RTL_RETURN_ALT) to {lost_link.height_m:.0f} m."
     else:
-        yield f"Set the return height to {lost_link.height_m:.0f} m (RTL_ALT, which is in centimetres)."
+        yield f"Set the return height to {lost_link.height_m:.0f} m (RTL_ALT {100 * lost_link.height_m:.0f}, in cm)."
     if (top_m := max(*heights_m, lost_link.height_m)) >= _USUAL_HEIGHT_LIMIT_M:
         yield f"The aircraft's own height limit must be over {top_m:.0f} m."
 
@@ -76,5 +76,9 @@ def _mission_note(mission: Mission, plan: FlightPlan, options: ExportOptions) ->
     if mission.return_crosses_void:
         dangers.append("cross ground of unknown height")
     if dangers:
+        yield f"WARNING: a straight return can {' and '.join(dangers)}."
+    if mission.flies_on_without_link:
         action = "The file has the drone" if options.format == "kmz" else "Set the drone to"
-        yield f"WARNING: a straight return can {' and '.join(dangers)}. {action} fly on if the link is lost."
+        yield f"{action} fly on if the link is lost."
+    elif dangers:
+        yield "Clear that with other aircraft, or set the drone to fly on if the link is lost."

@@ -109,6 +109,6 @@ class Mission:
         return self.sortie.home_elevation_m is not None and not self.safety.lost_link.terrain_known
 
     @property
-    def straight_return_is_safe(self) -> bool:
-        lost_link = self.safety.lost_link
-        return not (lost_link.crosses_no_fly or lost_link.over_ceiling or self.return_crosses_void)
+    def flies_on_without_link(self) -> bool:
+        """The route itself leads home, so it is the better way where the straight one could hit something."""
+        return self.safety.lost_link.crosses_no_fly or self.return_crosses_void

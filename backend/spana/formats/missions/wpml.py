@@ -83,8 +83,7 @@ def _config(mission: Mission, model: DjiModel) -> dict[str, Any]:
     return {
         "flyToWaylineMode": "safely",
         "finishAction": "goHome",
-        # The route itself leads home, so it is the better way where the straight one is not safe.
-        "exitOnRCLost": "executeLostAction" if mission.straight_return_is_safe else "goContinue",
+        "exitOnRCLost": "goContinue" if mission.flies_on_without_link else "executeLostAction",
         "executeRCLostAction": "goBack",
         "takeOffSecurityHeight": min(20, mission.sortie.height_above_ground_m),
         "globalTransitionalSpeed": mission.sortie.speed_m_s,
