@@ -84,9 +84,10 @@ def dividing(folder: Path) -> None:
         landscape = read_landscape(path, frame_of(path), radius_m)
         sectors, seconds = timed(partial(propose_sectors, landscape, area))
         sizes_km2 = shapely.area(sectors) / 1e6
+        sizes = f"{sizes_km2.min():.2f} to {sizes_km2.max():.2f} km²"
         ours, straight = (share_on_lines(landscape, each, area) for each in (sectors, propose_sectors(None, area)))
         print(
-            f"| {name} | {area.area / 1e6:.1f} km² | {len(sectors)} | {sizes_km2.min():.2f} to {sizes_km2.max():.2f} km² "
+            f"| {name} | {area.area / 1e6:.1f} km² | {len(sectors)} | {sizes} "
             f"| {ours:.0%} | {straight:.0%} | {seconds:.1f} s |"
         )
 

@@ -115,7 +115,7 @@ def smoothing(folder: Path) -> None:
 
 def speed(folder: Path) -> None:
     """From a landscape in memory to three hours of tracks and every walker's end."""
-    print("| Map | Who | Elevation | 1,000 walkers | 100,000 walkers |")
+    print("| Map | Who | Elevation | 1,000 walkers | 100,000 walkers | Their CPU time |")
     warm_up()
     town, hills = ("dementia", "urban"), ("hiker", "temperate-mountain")
     cases = {
@@ -128,9 +128,10 @@ def speed(folder: Path) -> None:
     for name, (category, terrain) in cases.items():
         (landscape, elevation), seconds = load(folder, name), []
         for count in (1000, 100_000):
-            start = time.perf_counter()
+            start, start_cpu = time.perf_counter(), time.process_time()
             simulate(landscape, ORIGIN, category, terrain, hours=3, count=count, elevation=elevation)
             seconds.append(f"{time.perf_counter() - start:.1f} s")
+        seconds.append(f"{time.process_time() - start_cpu:.1f} s")
         print(
             f"| {name} | {category}, {terrain} | {'yes' if elevation else 'no'} | {' | '.join(seconds)} |", flush=True
         )

@@ -12,7 +12,13 @@ PLACE_COUNT = 9
 
 # These kernels allocate nothing. Handing on their many arrays, and counting references to them, would cost more than
 # the work itself. Only other kernels can call them.
-lean_kernel = kernel_with(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+lean_kernel = kernel_with(
+    _nrt=False,
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    fastmath={"contract", "arcp", "nsz", "afn"},
+)
 
 
 class Lattice(NamedTuple):

@@ -23,6 +23,8 @@ from spana_models.lost_person.ground import (
 ROUTE, DIRECTION, WANDER, BACKTRACK, REST = range(5)
 OFF_PATH_PACE = 0.6
 _STEP_M = 20.0
+_LONGEST_STEP_M = 150.0
+_TURNS = 12
 _TRAIL_STEPS = 64
 _STEEPEST_SLOPE = 0.85
 _STEEPEST_STREET = 0.3
@@ -172,54 +174,63 @@ def step_along(walker: Walker, ground: Ground, record: Record, start_m: Floats) 
 
 
 @lean_kernel
-def _is_open(walker: Walker, ground: Ground, x_m: float, y_m: float, through_walls: bool) -> bool:
-    """Whether no water, wall or cliff lies on the way. Someone who starts indoors or afloat can get out."""
-    east_m, north_m = x_m - walker.x_m, y_m - walker.y_m
-    length_m, here = sqrt(east_m**2 + north_m**2), cover_at(ground, walker.x_m, walker.y_m)
-    probes = 1 if here == UNMAPPED else ceil(length_m / ground.cover_lattice.cell_m)
+def _open_m(walker: Walker, ground: Ground, east: float, north: float, length_m: float, barrier: int) -> float:
+    """How far the walker gets in a direction before meeting water or `barrier`. Someone who is indoors can get out."""
+    here = cover_at(ground, walker.x_m, walker.y_m)
+    probes = 1 if here == UNMAPPED else max(ceil(length_m / ground.cover_lattice.cell_m), 1)
+    probe_m = length_m / probes
     for probe in range(1, probes + 1):
-        cover = cover_at(ground, walker.x_m + east_m * probe / probes, walker.y_m + north_m * probe / probes)
-        if cover == WATER and not (here == WATER and walker.afloat):
-            return False
-        if cover == STRUCTURE and here != STRUCTURE and not through_walls:
-            return False
+        cover = cover_at(ground, walker.x_m + east * probe * probe_m, walker.y_m + north * probe * probe_m)
+        if (cover == WATER and not (here == WATER and walker.afloat)) or (cover == barrier and here != barrier):
+            return (probe - 1) * probe_m
         here = cover
-    return not abs(height_at(ground, x_m, y_m) - walker.height_m) > _STEEPEST_SLOPE * length_m
+    return length_m
 
 
 @lean_kernel
 def join_route(walker: Walker, ground: Ground, record: Record) -> bool:
-    """Step onto a route, if there is one at hand."""
+    """Step onto a route, if there is one at hand and no water in between."""
     node = entry_at(ground.routes, walker.x_m, walker.y_m)
-    if node < 0 or not _is_open(walker, ground, ground.routes.xy_m[node, 0], ground.routes.xy_m[node, 1], True):
+    if node < 0:
+        return False
+    x_m, y_m = ground.routes.xy_m[node, 0], ground.routes.xy_m[node, 1]
+    east_m, north_m = x_m - walker.x_m, y_m - walker.y_m
+    length_m = max(sqrt(east_m**2 + north_m**2), 0.01)
+    if _open_m(walker, ground, east_m / length_m, north_m / length_m, length_m, WATER) < length_m:
         return False
     _remember(walker)
-    walk_to(walker, ground, record, ground.routes.xy_m[node, 0], ground.routes.xy_m[node, 1], OFF_PATH_PACE)
-    walker.node, walker.came_from, walker.heading_x, walker.heading_y = node, -1, 0.0, 0.0
-    walker.afloat = False
+    walk_to(walker, ground, record, x_m, y_m, OFF_PATH_PACE)
+    walker.node, walker.came_from, walker.afloat = node, -1, False
+    walker.heading_x = walker.heading_y = 0.0
     return True
 
 
 @lean_kernel
 def step_across(walker: Walker, ground: Ground, record: Record) -> None:
-    """Take a step off the routes, turning by one hand until the way is open."""
+    """Take a step off the routes, turning by one hand until no water, wall or cliff is in the way."""
     unmapped = cover_at(ground, walker.x_m, walker.y_m) == UNMAPPED
-    step_m = max(_STEP_M, 0.04 * walker.out_m if unmapped else min(0.015 * walker.out_m, 4 * _STEP_M))
+    # Far from the start steps are longer, but not for someone who must not stride past a route.
+    longest_m = 2 * _STEP_M if walker.strategy == ROUTE else _LONGEST_STEP_M
+    step_m = max(_STEP_M, 0.04 * walker.out_m if unmapped else min(0.025 * walker.out_m, longest_m))
     step_m = min(step_m, max(walker.reach_m - walker.out_m, 0.0) + 4)
     if walker.strategy == WANDER:
         angle = atan2(walker.heading_y, walker.heading_x) + 3.0 * (uniform(walker) - 0.5)
     else:
         angle = walker.aim + 0.8 * (uniform(walker) - 0.5)
-    for turn in range(12):
-        x_m, y_m = walker.x_m + step_m * cos(angle), walker.y_m + step_m * sin(angle)
-        if _is_open(walker, ground, x_m, y_m, False):
+    east, north = cos(angle), sin(angle)
+    for turn in range(_TURNS):
+        length_m = _open_m(walker, ground, east, north, step_m, STRUCTURE)
+        x_m, y_m = walker.x_m + length_m * east, walker.y_m + length_m * north
+        room = length_m >= min(step_m, _STEP_M)
+        if room and not abs(height_at(ground, x_m, y_m) - walker.height_m) > _STEEPEST_SLOPE * length_m:
             if turn:
-                take_aim(walker, walker.aim + 0.02 * turn * walker.hand)
+                take_aim(walker, walker.aim + 0.03 * turn * walker.hand)
             _remember(walker)
             walker.node, walker.came_from = -1, -1
             # Beyond the map there are routes too; we only do not know where.
             walk_to(walker, ground, record, x_m, y_m, 1.0 if unmapped and walker.strategy == ROUTE else OFF_PATH_PACE)
             return
-        angle += walker.hand * pi / 6
+        along, aside = cos(2 * pi / _TURNS), walker.hand * sin(2 * pi / _TURNS)
+        east, north = along * east - aside * north, along * north + aside * east
     walker.walked_m += step_m
     walker.strategy = ROUTE if walker.node >= 0 else BACKTRACK
