@@ -32,7 +32,7 @@ class Joiner:
         self.listened_until_s = -math.inf
         self.last_heard: Packet | None = None
         self.unplaced = 0
-        """How many of the phone's packets came while the aircraft's position was unknown."""
+        """How many of the phone's packets came in a gap in the telemetry."""
 
     def join(self, packets: Iterable[Packet]) -> list[Reading]:
         """Take new packets from anyone, and return the rows that can now be made.
@@ -62,5 +62,5 @@ class Joiner:
             return []
         self.last_heard = packet
         position = self._track.at(packet.time_s)
-        self.unplaced += position is None
+        self.unplaced += position is None and self._track.began_before(packet.time_s)
         return [reading_at(position, rss_dbm=packet.rss_dbm)] if position else []

@@ -87,6 +87,7 @@ def _display() -> Iterator[Callable[[Station], None]]:
         lines = [
             Text(screen.direction(station.advice, station.aircraft.track.latest), "bold"),
             *(Text(fault, "bold red") for fault in screen.faults(station, time.time())),
+            *([Text(screen.reason(station.advice))] if station.advice else []),
             Text(screen.summary(station)),
         ]
         if live.console.is_terminal:

@@ -27,7 +27,12 @@ def direction(advice: Advice | None, position: Position | None) -> str:
     move = "You are at" if distance_m < ARRIVED_M else f"Fly {distance_m:,.0f} m {heading} to"
     age_s = position.time_s - advice.as_of.timestamp()
     old = f"OLD ADVICE, from {age_s:.0f} s ago: " if age_s > OLD_ADVICE_S else ""
-    return f"{old}{move} {goto.lat:.5f}, {goto.lon:.5f}. {tidy(advice.message)}"
+    return f"{old}{move} {goto.lat:.5f}, {goto.lon:.5f}."
+
+
+def reason(advice: Advice) -> str:
+    """The server's own words. Its distances are from where the drone was then."""
+    return f"Server at {advice.as_of.astimezone():%H:%M:%S}: {tidy(advice.message)}"
 
 
 def faults(station: Station, now_s: float) -> Iterator[str]:

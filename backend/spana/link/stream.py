@@ -23,6 +23,7 @@ THE_PHONE = "the phone"
 _REQUIRED = {"rss_dbm": ("rss", "rssi", "rssi_dbm", "signal", "signal_dbm")}
 _OPTIONAL = {**TIME, "address": ("mac", "mac_address", "sourcemac", "device"), "network": ("ssid",)}
 _LONGEST_DELAY_S = 2.0
+_CLOCK_SLACK_S = 30.0
 
 
 class CsvStream:
@@ -37,7 +38,7 @@ class CsvStream:
         self._is_pipe = not stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
         self._warn = warn
         self._arrived: SimpleQueue[Packet | InputError] = SimpleQueue()
-        self._has_header = False
+        self._has_header, self._on_time = False, True
         self._closed = threading.Event()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -51,7 +52,12 @@ class CsvStream:
             if isinstance(arrival, InputError):
                 raise arrival
             packets.append(arrival)
-        return [*packets, Packet(now_s - _LONGEST_DELAY_S)] if listening and now_s else packets
+        if not now_s:
+            return packets
+        if packets:
+            # With a wrong clock the phone's packets match no position, and must not be reported as silence.
+            self._on_time = any(abs(packets[-1].time_s - clock_s) < _CLOCK_SLACK_S for clock_s in (now_s, time.time()))
+        return [*packets, Packet(now_s - _LONGEST_DELAY_S)] if listening and self._on_time else packets
 
     def close(self) -> None:
         self._closed.set()

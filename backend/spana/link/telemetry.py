@@ -17,6 +17,8 @@ from spana_models.radio.readings import row_fault
 LONGEST_GAP_S = 3.0
 """Across a longer gap in the telemetry, the aircraft's position counts as unknown."""
 
+_CLOCK_IS_SET_US = 1e15  # the year 2001: until it has a satellite fix, an autopilot counts from 1970
+
 
 class Position(NamedTuple):
     """`height_m` is above the take-off point."""
@@ -36,6 +38,9 @@ class Track:
     @property
     def latest(self) -> Position | None:
         return self._positions[-1] if self._positions else None
+
+    def began_before(self, time_s: float) -> bool:
+        return bool(self._positions) and self._positions[0].time_s < time_s
 
     def add(self, position: Position) -> None:
         """Ignore a position that is not the newest, such as one that came by a second link."""
@@ -92,7 +97,7 @@ class Aircraft:
                 self.track.add(Position(time_s, lat, lon, height_m))
                 self.last_arrival_s = arrival_s
         elif kind == "SYSTEM_TIME":
-            self._clock = message if message.time_unix_usec else None
+            self._clock = message if message.time_unix_usec > _CLOCK_IS_SET_US else None
         elif kind == "SYS_STATUS":
             self.battery_percent = message.battery_remaining if message.battery_remaining >= 0 else None
 

@@ -1,27 +1,11 @@
 """Stand-ins for an aircraft and for Kismet."""
 
-import socket
 import sqlite3
-import time
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 START_S = 1_700_000_000.0
 PHONE, STRANGER, ROUTER = "3C:28:6D:12:AB:9F", "DA:A1:19:00:11:22", "00:1F:33:44:55:66"
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return result
-
-
-def free_udp_port():
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def telemetry(second, lat, lon, height_m=30.0, *, system=1, start_s=START_S, battery_percent=70):

@@ -53,7 +53,7 @@ def test_a_packet_of_unknown_strength_is_neither_a_reading_nor_silence():
 
 def test_packets_heard_with_no_telemetry_are_counted_and_not_guessed_at():
     joiner = joiner_over([0, 1, 20, 21])
-    assert joiner.join(packets((5.0,), (10.0, -70, PHONE), (15.0,))) == []
+    assert joiner.join(packets((-500.0, -70, PHONE), (5.0,), (10.0, -70, PHONE), (15.0,))) == []
     assert joiner.unplaced == 1
 
 

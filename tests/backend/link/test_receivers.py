@@ -9,7 +9,8 @@ from spana.link.kismet import KismetLog
 from spana.link.packets import Packet
 from spana.link.stream import THE_PHONE, CsvStream
 from spana_models.errors import InputError
-from tests.backend.link.kit import PHONE, ROUTER, START_S, Kismet, frame, network_element, wait_until
+from tests.backend.link.kit import PHONE, ROUTER, START_S, Kismet, frame, network_element
+from tests.support.server import wait_for
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def kismet(tmp_path):
 
 def gathered(stream, count):
     packets = []
-    wait_until(lambda: packets.extend(stream.poll(None)) or len(packets) >= count)
+    wait_for(lambda: packets.extend(stream.poll(None)) or len(packets) >= count)
     return packets
 
 
@@ -78,7 +79,7 @@ def test_a_growing_csv_file_is_followed_past_bad_and_unfinished_lines(tmp_path):
     path, warnings = tmp_path / "heard.csv", []
     path.write_bytes(f"\ufeffTime;MAC;RSSI\r\n{START_S};{PHONE};loud\r\n{START_S + 1};{PHONE};-7".encode())
     with closing(CsvStream(path, warnings.append, names_senders=True)) as stream:
-        wait_until(lambda: warnings)
+        wait_for(lambda: warnings)
         assert stream.poll(START_S + 9) == []
         with path.open("ab") as file:
             file.write(f"1,5\r\n{START_S + 2};;\r\n".encode())
@@ -86,18 +87,33 @@ def test_a_growing_csv_file_is_followed_past_bad_and_unfinished_lines(tmp_path):
     assert "line 2" in warnings[0]
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="this system has no named pipes")
-def test_a_pipe_counts_as_listening_until_it_closes_and_its_rows_are_stamped_on_arrival(tmp_path):
-    os.mkfifo(path := tmp_path / "pipe")
-    receiver, before_s = os.open(path, os.O_RDWR), time.time()
-    with closing(CsvStream(path, print, names_senders=False)) as stream:
+@pytest.fixture
+def pipe(tmp_path):
+    if not hasattr(os, "mkfifo"):
+        pytest.skip("this system has no named pipes")
+    os.mkfifo(tmp_path / "pipe")
+    return tmp_path / "pipe"
+
+
+def test_a_pipe_whose_clock_is_an_hour_out_does_not_count_as_listening(pipe):
+    receiver = os.open(pipe, os.O_RDWR)
+    with closing(CsvStream(pipe, print, names_senders=False)) as stream:
+        os.write(receiver, f"time,rss_dbm\n{START_S + 3600},-70\n".encode())
+        wait_for(lambda: Packet(START_S + 3600, -70, THE_PHONE) in stream.poll(START_S))
+        assert stream.poll(START_S + 1) == []
+        os.close(receiver)
+
+
+def test_a_pipe_counts_as_listening_until_it_closes_and_its_rows_are_stamped_on_arrival(pipe):
+    receiver, before_s = os.open(pipe, os.O_RDWR), time.time()
+    with closing(CsvStream(pipe, print, names_senders=False)) as stream:
         os.write(receiver, b"rss_dbm\n-70\n")
         (packet,) = gathered(stream, 1)
         assert before_s <= packet.time_s <= time.time()
         assert packet[1:3] == (-70, THE_PHONE)
         assert stream.poll(START_S) == [Packet(START_S - 2)]
         os.close(receiver)
-        wait_until(lambda: stream.poll(START_S) == [])
+        wait_for(lambda: stream.poll(START_S) == [])
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from spana.link.telemetry import Aircraft, Listener, Position, Track
 from spana_models.errors import InputError
-from tests.backend.link.kit import START_S, telemetry, wait_until
+from tests.backend.link.kit import START_S, telemetry
+from tests.support.server import wait_for
 
 
 def hear(aircraft, data, arrival_s=0.0):
@@ -64,7 +65,7 @@ def test_the_listener_reads_split_and_damaged_telemetry_and_never_answers():
         data = b"noise" + telemetry(1, 58, 10)[:-1] + b"?" + telemetry(2, 59, 10)
         for part in (data[:-10], data[-10:]):
             radio.sendto(part, ("127.0.0.1", listener.port))
-        assert wait_until(lambda: aircraft.track.latest).lat == 59
+        assert wait_for(lambda: aircraft.track.latest).lat == 59
         radio.settimeout(0.2)
         with pytest.raises(TimeoutError):
             radio.recv(1000)
