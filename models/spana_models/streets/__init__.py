@@ -1,0 +1,1 @@
+"""Routes through real streets for teams and vehicles. Start at `planners.plan_streets`."""

@@ -1,0 +1,54 @@
+"""Turn lists by street name."""
+
+import numpy as np
+
+from spana_models.arrays import Bools, Floats, Ints
+from spana_models.landscape import StreetNetwork
+from spana_models.streets.problem import Turn
+from spana_models.streets.scoring import Track, points_at
+
+_HEADING_OVER_M = 8.0
+_SHORTEST_LEG_M = 0.5
+_STRAIGHT_DEG = 40.0
+_BACK_DEG = 179.0
+
+
+def turn_list(network: StreetNetwork, track: Track, speed_m_s: float) -> tuple[Turn, ...]:
+    """An entry wherever the name changes, the route turns at a junction, or it turns back. Bends get none."""
+    real = np.flatnonzero(np.diff(track.along_m) > 1e-3)
+    edge, at_m, end_m = track.edge[real], track.along_m[real], float(track.along_m[-1])
+    names, stride_m = network.names[edge], np.diff(track.xy_m, axis=0)[real]
+    turns_back = np.abs(_angle_deg(stride_m[:-1], stride_m[1:])) > _BACK_DEG
+    before_m, here_m, after_m = (
+        points_at(track.xy_m, track.along_m, at_m[1:] + k * _HEADING_OVER_M) for k in (-1, 0, 1)
+    )
+    angle_deg = _angle_deg(here_m - before_m, after_m - here_m)
+    at_fork = (edge[:-1] != edge[1:]) & _is_fork(network, edge[:-1], here_m)
+    sharp = at_fork & (np.abs(angle_deg) > _STRAIGHT_DEG)
+
+    legs = [("start", network.names[track.edge[0]], 0.0)]
+    for k in np.flatnonzero(turns_back | sharp | (names[:-1] != names[1:])):
+        action = "turn back" if turns_back[k] else ("left" if angle_deg[k] > 0 else "right") if sharp[k] else "straight"
+        if at_m[k + 1] - legs[-1][2] < _SHORTEST_LEG_M:
+            legs[-1] = (legs[-1][0], names[k + 1], legs[-1][2])
+        elif end_m - at_m[k + 1] >= _SHORTEST_LEG_M:
+            legs.append((action, names[k + 1], float(at_m[k + 1])))
+    legs.append(("finish", legs[-1][1], end_m))
+    begins_m = np.array([begin_m for _, _, begin_m in legs])
+    places_m, lengths_m = points_at(track.xy_m, track.along_m, begins_m).tolist(), np.diff(begins_m, append=end_m)
+    return tuple(
+        Turn(action, str(street), (x, y), begin_m / speed_m_s, float(length_m))
+        for (action, street, begin_m), (x, y), length_m in zip(legs, places_m, lengths_m, strict=True)
+    )
+
+
+def _is_fork(network: StreetNetwork, edge: Ints, xy_m: Floats) -> Bools:
+    """Whether three or more streets meet at the end of each edge that is nearest the point."""
+    ends = network.ends[edge]
+    nearest = np.linalg.norm(network.junction_xy_m[ends] - xy_m[:, None], axis=2).argmin(axis=1)
+    return np.asarray(np.bincount(network.ends.ravel())[ends[np.arange(len(edge)), nearest]] > 2)
+
+
+def _angle_deg(heading: Floats, onward: Floats) -> Floats:
+    """The turn from each direction (n, 2) to the next; left is positive."""
+    return np.asarray(np.angle((onward @ [1, 1j]) * (heading @ [1, -1j]), deg=True))

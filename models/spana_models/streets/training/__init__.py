@@ -1,0 +1,1 @@
+"""Trains the `gnn-dqn` planner. `network` and `loop` need the `train` extra."""
