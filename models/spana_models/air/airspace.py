@@ -102,18 +102,23 @@ def no_fly_area(zones: Sequence[shapely.Geometry]) -> shapely.Geometry:
 
 
 def airspaces_at(
-    places: Mapping[str, Point], zones: Sequence[shapely.Geometry], margin_m: float, work_m: Bounds
+    places: Mapping[str, Point],
+    zones: Sequence[shapely.Geometry],
+    margin_m: float,
+    work_m: Bounds,
+    limit: shapely.Geometry | None = None,
 ) -> dict[str, Airspace]:
     """The airspace round each named place, to at least 5 km beyond the places and the bounds of the work.
 
-    Places that can reach each other share one airspace.
+    Places that can reach each other share one airspace. No airspace reaches beyond `limit`.
     """
     points = shapely.points(list(places.values()))
     scene = shapely.envelope(shapely.union_all([shapely.box(*work_m), *points]))
     scene = shapely.buffer(scene, max(5000, scene.length / 4), join_style="mitre")
-    near = no_fly_area(zones) & scene
+    scene = scene if limit is None else scene & limit
+    near = no_fly_area(zones) & scene.buffer(2 * margin_m)
     if not near.area:
-        return dict.fromkeys(places, Airspace(scene if zones else None))
+        return dict.fromkeys(places, Airspace(scene if zones or limit else None))
     keep_out = shapely.buffer(near, 1.5 * margin_m, join_style="mitre", mitre_limit=2).simplify(0.5 * margin_m)
     for name, point in zip(places, points, strict=True):
         gap_m = near.distance(point)
@@ -130,12 +135,29 @@ def drone_airspaces(problem: AirProblem) -> list[Airspace]:
     drones = dict(enumerate(problem.drones, 1))
     places = {f"The launch point of drone {number}": drone.launch_m for number, drone in drones.items()}
     places |= {f"Drone {number}": drone.airborne.position_m for number, drone in drones.items() if drone.airborne}
-    spaces = airspaces_at(places, problem.no_fly, problem.no_fly_margin_m, problem.probability.grid.bounds_m)
+    limit = None if problem.elevation is None else _known_ground(problem.elevation, places)
+    spaces = airspaces_at(places, problem.no_fly, problem.no_fly_margin_m, problem.probability.grid.bounds_m, limit)
     at_launch = list(spaces.values())[: len(drones)]
     for number, space in zip(drones, at_launch, strict=True):
         if spaces.get(f"Drone {number}", space) is not space:
             raise InputError(f"No-fly zones cut drone {number} off from its launch point.")
     return at_launch
+
+
+def _known_ground(elevation: Raster, places: Mapping[str, Point]) -> shapely.Geometry:
+    """The hull of the cells that have an elevation. A void inside it is reported if a route meets it."""
+    known, (x_m, y_m) = ~np.isnan(elevation.values), elevation.grid.axes_m()
+    ends = known.argmax(axis=1), elevation.grid.cols - 1 - known[:, ::-1].argmax(axis=1)
+    corners_m = np.vstack([np.column_stack([x_m[cols], y_m])[known.any(axis=1)] for cols in ends])
+    # A slanting edge is a staircase of cells, and the ground is interpolated from four of them.
+    cell_m = elevation.grid.cell_m
+    hull = shapely.multipoints(corners_m).convex_hull.buffer(
+        0.49 * cell_m if known.all() else -2 * cell_m, join_style="mitre"
+    )
+    for name, place_m in places.items():
+        if not shapely.contains_xy(hull, *place_m):
+            raise InputError(f"{name} is off the elevation raster, or on its very edge. Add a file that covers it.")
+    return hull
 
 
 def in_sight(probability: Raster, views: list[tuple[Airspace, float]]) -> Raster:

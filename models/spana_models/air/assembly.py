@@ -8,13 +8,12 @@ import numpy as np
 from spana_models.air import paths
 from spana_models.air.bound import pos_bound
 from spana_models.air.feasibility import violations
-from spana_models.air.fleet import Fleet
+from spana_models.air.fleet import Fleet, hidden_by
 from spana_models.air.flight import Flight, Slot
 from spana_models.air.plan import AirPlan, PosCurve, Sortie
 from spana_models.air.problem import FULL_COVERAGE
 from spana_models.air.scoring import Score, Track, score_tracks
 from spana_models.arrays import Floats
-from spana_models.errors import InputError
 
 Searches = list[Floats]
 """A path for each slot of a fleet, from its start and without the way home. A single point means no search."""
@@ -41,11 +40,6 @@ def schedule(fleet: Fleet, searches: Searches) -> list[Scheduled]:
             flights.append(Scheduled(slot, flight, takeoff_s, track))
             ready_s[slot.index] += flight.duration_s + slot.drone.battery_change_s
             flown_m[slot.index] += paths.length_m(flight.waypoints_m)
-    if not flights:
-        raise InputError(
-            "The search area is out of range: no drone can climb, get there and land again before its reserve. "
-            "Launch closer, or allow a longer endurance."
-        )
     return sorted(flights, key=lambda scheduled: scheduled.takeoff_s)
 
 
@@ -53,14 +47,14 @@ def score(fleet: Fleet, flights: list[Scheduled]) -> Score:
     return score_tracks(fleet.probability, [scheduled.track for scheduled in flights])
 
 
-def assemble(fleet: Fleet, searches: Searches, planner: str) -> AirPlan:
+def assemble(fleet: Fleet, searches: Searches, planner: str) -> AirPlan | None:
+    """The plan, or None if it would find nothing."""
     flights = schedule(fleet, searches)
+    if not flights:
+        return None
     scored = score(fleet, flights)
     if scored.pos == 0:
-        raise InputError(
-            "The search area is out of range once climb, wind and no-fly zones are counted. "
-            "Launch closer, or allow a longer endurance."
-        )
+        return None
     pos = np.bincount(scored.track, scored.found, len(flights))
     time_s = np.linspace(0, max(each.takeoff_s + each.flight.duration_s for each in flights), _CURVE_POINTS)
     plan = AirPlan(
@@ -101,9 +95,12 @@ def _sortie(number: int, scheduled: Scheduled, pos: float) -> Sortie:
 def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[str]:
     if fleet.problem.elevation is None:
         yield "Terrain is unknown: heights are above the launch point, and rising ground is not allowed for."
-    hidden = 1 - fleet.poa / fleet.problem.probability.values.sum()
+    hidden = fleet.hidden
     if hidden >= 0.001:
-        yield f"{hidden:.1%} of the probability is hidden by no-fly zones. Search that ground another way."
+        yield f"{hidden:.1%} of the probability is {hidden_by(fleet.problem)}. Search that ground another way."
+    beyond = 1 - hidden - fleet.poa / fleet.problem.probability.values.sum()
+    if beyond >= 0.001:
+        yield f"{beyond:.1%} of the probability is out of range. Launch closer to search it."
     if fleet.unlimited and pos < FULL_COVERAGE * fleet.poa:
         yield f"The routes cover only {pos / fleet.poa:.1%} of the probability in sight."
     flying = {each.slot.index: each.slot for each in flights}

@@ -19,11 +19,15 @@ MAX_TRANSIT_M = 150_000
 
 @dataclass(frozen=True, eq=False)
 class Fleet:
-    """The sorties of all drones, first sorties first, and the part of the map that they can look at."""
+    """The sorties of all drones, first sorties first, and the part of the map that they can look at.
+
+    `hidden` is the share of the problem's probability that lies where they may not fly.
+    """
 
     problem: AirProblem
     slots: list[Slot]
     probability: Raster
+    hidden: float
 
     @property
     def poa(self) -> float:
@@ -49,14 +53,21 @@ def muster(problem: AirProblem) -> Fleet:
     first = [Slot(problem, index, 0, heights_m[index], band_m, space) for index, space in enumerate(spaces)]
     visible = in_sight(_cropped(problem.probability), [(slot.airspace, slot.sensor.radius_m) for slot in first])
     if not visible.values.any():
-        raise InputError("All of the probability lies inside or behind no-fly zones, out of the sensors' sight.")
-    visible = _cropped(visible)
-    _require_in_range(visible, first)
+        raise InputError(f"All of the probability is {hidden_by(problem)}, out of the sensors' sight.")
+    hidden = float(1 - visible.values.sum() / problem.probability.values.sum(dtype=np.float64))
+    visible = _cropped(_in_range(visible, first))
     later = [replace(slot, turn=1) for slot in first if slot.drone.limited]
     turns = problem.sorties or (_sorties_needed(visible, later) if len(later) == len(first) else 1)
-    fleet = Fleet(problem, first + [replace(slot, turn=turn) for turn in range(1, turns) for slot in later], visible)
+    fleet = Fleet(
+        problem, first + [replace(slot, turn=turn) for turn in range(1, turns) for slot in later], visible, hidden
+    )
     _require_bounded(fleet)
     return fleet
+
+
+def hidden_by(problem: AirProblem) -> str:
+    causes = ("in or behind no-fly zones", problem.no_fly), ("off the elevation raster", problem.elevation)
+    return " or ".join(cause for cause, present in causes if present)
 
 
 def stack_heights(problem: AirProblem) -> tuple[list[float], float]:
@@ -85,20 +96,25 @@ def _cropped(raster: Raster) -> Raster:
     return Raster(Grid(west_m, south_m, grid.cell_m, *values.shape), values)
 
 
-def _require_in_range(probability: Raster, slots: list[Slot]) -> None:
+def _in_range(probability: Raster, slots: list[Slot]) -> Raster:
+    """The probability that some drone could get to on a full battery, flying straight."""
     x_m, y_m = probability.grid.axes_m()
-    shortfalls = []
+    near, shortfalls = np.zeros(probability.grid.shape, bool), []
     for slot in slots:
-        away_m = np.hypot(x_m[None] - slot.start_m[0], y_m[:, None] - slot.start_m[1])[probability.values > 0].min()
-        fresh = replace(slot, turn=1)
-        reach_m = min(fresh.reach_m / (2 if slot.problem.return_to_launch else 1), MAX_TRANSIT_M)
-        shortfalls.append((away_m - slot.sensor.radius_m - probability.grid.cell_m - reach_m, away_m, reach_m))
-    shortfall_m, away_m, reach_m = min(shortfalls)
-    if shortfall_m > 0:
-        raise InputError(
-            f"The search area is out of range: it begins {away_m / 1000:,.1f} km from the start, and a drone can go "
-            f"{reach_m / 1000:,.1f} km out. Launch closer, and check that latitude comes before longitude."
+        away_m = np.minimum(
+            *(np.hypot(x_m[None] - x, y_m[:, None] - y) for x, y in (slot.start_m, slot.drone.launch_m))
         )
+        out_m = replace(slot, turn=1).reach_m / (2 if slot.problem.return_to_launch else 1)
+        out_m, nearest_m = min(out_m, MAX_TRANSIT_M), away_m[probability.values > 0].min()
+        near |= away_m <= out_m + slot.sensor.radius_m + probability.grid.cell_m
+        shortfalls.append((nearest_m - out_m, nearest_m, out_m))
+    if not probability.values[near].any():
+        _, nearest_m, out_m = min(shortfalls)
+        raise InputError(
+            f"The search area is out of range: it begins {nearest_m / 1000:,.1f} km from the start, and a drone can "
+            f"go {out_m / 1000:,.1f} km out. Launch closer, and check that latitude comes before longitude."
+        )
+    return Raster(probability.grid, probability.values * near)
 
 
 def area_to_cover_m2(probability: Raster, share: float) -> float:

@@ -1,7 +1,6 @@
 """The patterns that pilots know, and how one long path is shared out among sorties."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -53,11 +52,6 @@ def lawn_mower_path(fleet: Fleet, heading_rad: float, offset: float = 0.0) -> Fl
         return start_m[None]
     outer_m = lanes_m[[0, -1]].reshape(-1, 2)
     return _threaded(fleet, link_lanes(lanes_m, outer_m[np.hypot(*(outer_m - start_m).T).argmin()]))
-
-
-def lawn_mowers(fleet: Fleet, count: int) -> Iterator[Searches]:
-    for heading_rad in np.linspace(0, np.pi, count, endpoint=False):
-        yield share_out(fleet, lawn_mower_path(fleet, heading_rad))
 
 
 def datum_m(fleet: Fleet) -> Floats:

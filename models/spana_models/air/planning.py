@@ -1,36 +1,43 @@
 """The entry point of all air planners."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+
+import numpy as np
 
 from spana_models.air import patterns
-from spana_models.air.assembly import Searches, assemble
-from spana_models.air.fleet import Fleet, muster
+from spana_models.air.anneal.search import search
+from spana_models.air.fleet import muster
+from spana_models.air.leaderboard import Leaderboard
 from spana_models.air.limits import require_between
 from spana_models.air.mdp import mdp_route
 from spana_models.air.plan import AirPlan
-from spana_models.air.problem import AirProblem
+from spana_models.air.problem import AirProblem, Drone
 from spana_models.errors import InputError
+from spana_models.grid import Grid, Raster
 from spana_models.progress import Progress, unwatched
 
-Planner = Callable[[Fleet, float, int, Progress], Iterator[Searches]]
-"""Takes a fleet, an effort, a seed and a progress callback, and yields candidates as it finds them."""
+Planner = Callable[[Leaderboard, float, int, Progress], None]
+"""Takes a leaderboard, an effort, a seed and a progress callback, and submits plans as it finds them."""
 
 
-def _mdp(fleet: Fleet, effort: float, seed: int, progress: Progress) -> Iterator[Searches]:
-    first = fleet.slots[0]
-    yield patterns.share_out(fleet, first.airspace.thread(mdp_route(fleet.probability, first.start_m, progress)))
+def _mdp(board: Leaderboard, effort: float, seed: int, progress: Progress) -> None:
+    fleet, first = board.fleet, board.fleet.slots[0]
+    route_m = mdp_route(fleet.probability, first.start_m, progress)
+    board.submit(patterns.share_out(fleet, first.airspace.thread(route_m)))
 
 
-def _lawn_mower(fleet: Fleet, effort: float, seed: int, progress: Progress) -> Iterator[Searches]:
-    return patterns.lawn_mowers(fleet, 12)
+def _lawn_mower(board: Leaderboard, effort: float, seed: int, progress: Progress) -> None:
+    for share in np.linspace(0, 1, 12, endpoint=False):
+        progress(share, "Trying directions for the lanes")
+        board.submit(patterns.share_out(board.fleet, patterns.lawn_mower_path(board.fleet, np.pi * share)))
 
 
-def _expanding_square(fleet: Fleet, effort: float, seed: int, progress: Progress) -> Iterator[Searches]:
-    yield patterns.expanding_square(fleet)
+def _expanding_square(board: Leaderboard, effort: float, seed: int, progress: Progress) -> None:
+    board.submit(patterns.expanding_square(board.fleet))
 
 
 PLANNERS: dict[str, Planner] = {
-    "anneal": _lawn_mower,
+    "anneal": search,
     "mdp": _mdp,
     "lawn-mower": _lawn_mower,
     "expanding-square": _expanding_square,
@@ -55,29 +62,19 @@ def plan_air(
         raise InputError(f"There is no air planner called {planner!r}. Choose from {', '.join(PLANNERS)}.")
     require_between("The effort", effort, 0.01, 100)
     require_between("The seed", seed, 0, 2**63)
-    fleet, best = muster(problem), None
-    for searches in PLANNERS[planner](fleet, effort, seed, progress):
-        plan = assemble(fleet, patterns.complete(fleet, searches), planner)
-        if best is None or _cost(fleet, plan) < _cost(fleet, best):
-            best = plan
-            if on_improved:
-                on_improved(plan)
-    assert best is not None
+    board = Leaderboard(muster(problem), planner, on_improved)
+    PLANNERS[planner](board, effort, seed, progress)
+    if board.best is None:
+        raise InputError(
+            "The search area is out of range once climb, wind and detours are counted. "
+            "Launch closer, or allow a longer endurance."
+        )
     progress(1.0, "Planned")
-    return best
-
-
-def _cost(fleet: Fleet, plan: AirPlan) -> float:
-    return plan.mean_time_to_detection_s if fleet.unlimited else -plan.pos
+    return board.best
 
 
 def warm_up() -> None:
     """Compile or load the kernels, so that the first real plan does not wait for them."""
-    import numpy as np
-
-    from spana_models.air.problem import Drone
-    from spana_models.grid import Grid, Raster
-
     grid = Grid(0.0, 0.0, 100.0, 8, 8)
     flat = Raster(Grid(-2000.0, -2000.0, 1000.0, 5, 5), np.zeros((5, 5)))
     drone = Drone((0.0, 0.0), range_m=1500)

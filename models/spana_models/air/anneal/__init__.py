@@ -1,0 +1,1 @@
+"""The default air planner: simulated annealing over free waypoints. `search.search` runs it."""

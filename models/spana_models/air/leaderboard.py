@@ -1,0 +1,46 @@
+"""Keeps the best of the plans that a planner puts forward."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from spana_models.air.assembly import Searches, assemble
+from spana_models.air.fleet import Fleet
+from spana_models.air.patterns import complete
+from spana_models.air.plan import AirPlan
+from spana_models.air.problem import FULL_COVERAGE
+
+POS_FIRST = 50.0
+"""Within a range, a miss costs this many durations of the search, so that POS comes first and earliness second."""
+
+
+def search_time_s(plan: AirPlan) -> float:
+    """The time by which a plan has found nearly all that it will."""
+    return float(plan.curve.time_s[np.searchsorted(plan.curve.pos, 0.995 * plan.curve.pos[-1])])
+
+
+class Leaderboard:
+    def __init__(self, fleet: Fleet, planner: str, on_improved: Callable[[AirPlan], None] | None) -> None:
+        self.fleet = fleet
+        self.best: AirPlan | None = None
+        self._planner, self._on_improved = planner, on_improved
+        self._least_s, self._miss_s = math.inf, 0.0
+
+    def submit(self, searches: Searches) -> tuple[float, Searches]:
+        """Fit searches to their budgets, complete them and score them. Returns their cost, and them as scored."""
+        fleet = self.fleet
+        searches = complete(fleet, [slot.fitted(each) for slot, each in zip(fleet.slots, searches, strict=True)])
+        plan = assemble(fleet, searches, self._planner)
+        if plan is None:
+            return math.inf, searches
+        # With no limit, a miss costs flying the search over again.
+        self._miss_s = 2 * plan.duration_s if fleet.unlimited else self._miss_s or POS_FIRST * search_time_s(plan)
+        cost_s = plan.pos * plan.mean_time_to_detection_s + (fleet.poa - plan.pos) * self._miss_s
+        if fleet.unlimited and plan.pos < FULL_COVERAGE * fleet.poa:
+            cost_s *= POS_FIRST
+        if cost_s < self._least_s:
+            self.best, self._least_s = plan, cost_s
+            if self._on_improved:
+                self._on_improved(plan)
+        return cost_s, searches
