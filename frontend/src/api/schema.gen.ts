@@ -2108,7 +2108,12 @@ export interface components {
             accepted: number;
             /** Heard */
             heard: number;
-            /** Refused */
+            /** Refused Count */
+            refused_count: number;
+            /**
+             * Refused
+             * @description The first few reasons.
+             */
             refused: string[];
         };
         /** MapDownload */
@@ -2148,6 +2153,12 @@ export interface components {
             ] | null;
             /** Basemap Id */
             basemap_id: string | null;
+            /**
+             * Fictional
+             * @description A generated town, which must not be drawn over real tiles or credited to OpenStreetMap.
+             * @default false
+             */
+            fictional: boolean;
             /** Revision */
             revision: number;
         };

@@ -1,18 +1,20 @@
 import { Alert, Button, Group, NativeSelect } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { IconPlayerPlay } from "@tabler/icons-react";
+import { useState } from "react";
 import { api, type Schemas, send } from "@/api/client";
 import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
 import { JobStatus } from "@/jobs/JobStatus";
 import { isUnfinished } from "@/jobs/queries";
 import { type Plan, usePlans, useShownPlan } from "@/plan/queries";
 import { distance, duration } from "@/ui/format";
+import { NumberField } from "@/ui/NumberField";
 import { Section } from "@/ui/Section";
 import { useSimulation } from "./queries";
 
 const SPEED_UPS = [1, 10, 30, 60, 120, 300, 1000].map((times) => ({
   value: String(times),
-  label: times === 1 ? "Real time" : `${times} times faster`,
+  label: times === 1 ? "Real time" : `${times}×`,
 }));
 
 export function SimulationSection() {
@@ -36,17 +38,27 @@ export function SimulationSection() {
 
 function StartFlight({ plan, again }: { plan: Plan; again: boolean }) {
   const [speedUp, setSpeedUp] = useInputState("60");
+  const [seed, setSeed] = useState<number>();
   const start = useChange((path) =>
     send(
       api.POST("/api/v1/incidents/{incident_id}/simulation", {
         params: { path },
-        body: { plan_id: plan.id, speed_up: Number(speedUp) },
+        body: { plan_id: plan.id, speed_up: Number(speedUp), seed },
       }),
     ),
   );
   return (
-    <Group gap="xs" grow>
-      <NativeSelect aria-label="Speed-up" data={SPEED_UPS} value={speedUp} onChange={setSpeedUp} />
+    <Group gap="xs" align="end" wrap="nowrap">
+      <NativeSelect label="Speed-up" flex={1} data={SPEED_UPS} value={speedUp} onChange={setSpeedUp} />
+      <NumberField
+        label="Scenario"
+        title="The same number and map hide the person in the same place."
+        placeholder="Random"
+        flex={1}
+        allowDecimal={false}
+        value={seed}
+        onChange={setSeed}
+      />
       <Button
         variant={again ? "default" : "filled"}
         leftSection={<IconPlayerPlay size={16} />}

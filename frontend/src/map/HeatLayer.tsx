@@ -9,7 +9,12 @@ import { usePalette } from "./palette";
 const LEVELS = 256;
 // prettier-ignore
 const NO_IMAGE: SourceSpecification = { type: "image", coordinates: [[0, 1], [1, 1], [1, 0], [0, 0]] };
-const style: Style = () => ({ image: { slot: "heat", type: "raster", paint: { "raster-fade-duration": 0 } } });
+const FAINT_OPACITY = 0.45;
+const styleAt =
+  (opacity: number): Style =>
+  () => ({ image: { slot: "heat", type: "raster", paint: { "raster-fade-duration": 0, "raster-opacity": opacity } } });
+const fullStyle = styleAt(1);
+const faintStyle = styleAt(FAINT_OPACITY);
 
 function drawingBoard(width: number, height: number) {
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
@@ -49,12 +54,15 @@ interface Props {
   /** What the two ends of the colour scale stand for. */
   low: string;
   high: string;
+  /** Paler, for when the streets under it matter more. */
+  faint?: boolean;
 }
 
-export function HeatLayer({ id, pngBase64, corners, title, low, high }: Props) {
+export function HeatLayer({ id, pngBase64, corners, title, low, high, faint }: Props) {
   const map = useMap();
   const { heat, ground } = usePalette();
-  useSource(id, NO_IMAGE, style);
+  const opacity = faint ? FAINT_OPACITY : 1;
+  useSource(id, NO_IMAGE, faint ? faintStyle : fullStyle);
 
   useEffect(() => {
     let current = true;
@@ -72,7 +80,13 @@ export function HeatLayer({ id, pngBase64, corners, title, low, high }: Props) {
     <InLegend>
       <Box style={{ order: -1 }}>
         {title}
-        <Box h={10} my={3} bdrs={2} style={{ background: `linear-gradient(to right, ${heat.join()}) ${ground}` }} />
+        <Box
+          opacity={opacity}
+          h={10}
+          my={3}
+          bdrs={2}
+          style={{ background: `linear-gradient(to right, ${heat.join()}) ${ground}` }}
+        />
         <Group justify="space-between" c="dimmed">
           <span>{low}</span>
           <span>{high}</span>

@@ -48,7 +48,8 @@ function removeLayers(map: MapLibreMap, sourceId: string) {
   for (const id of map.getLayersOrder()) if (id.startsWith(`${sourceId}/`)) map.removeLayer(id);
 }
 
-export const NO_FEATURES: SourceSpecification = { type: "geojson", data: collection([]) };
+// Simplifying would drop a figure-of-eight outline, whose signed area is about zero, just when it must be seen.
+export const NO_FEATURES: SourceSpecification = { type: "geojson", data: collection([]), tolerance: 0 };
 
 /** Draws features. Memoise them: each new array is sent to the map's worker. Layer ids are `id/name`. */
 export function useFeatures(id: string, features: Feature[], style: Style) {

@@ -27,7 +27,7 @@ const DAY = {
   phone: "#00785a",
   stale: "#6b7685",
   series: ["#0b62c4", "#00785a", "#8a3fb5", "#a35200", "#0f7c8f", "#b3246b"],
-  heat: ["#fde68a00", "#fcd36a55", "#f9a14a80", "#e8603fa0", "#b02a63b8", "#4d1270d0"],
+  heat: ["#fde68a00", "#fcd36a26", "#fbb04a52", "#ee7a3c78", "#c43a5a94", "#5c1675b0"],
 };
 
 export type Palette = typeof DAY;
@@ -55,7 +55,7 @@ const NIGHT: Palette = {
   phone: "#3fe0ae",
   stale: "#8591a4",
   series: ["#6cb2ff", "#3fe0ae", "#d0a0f5", "#f5b061", "#67d5e6", "#f78fc0"],
-  heat: ["#3b0f7000", "#5b1a8055", "#982d8078", "#d9466b98", "#fb8f5cb8", "#fcf0b0e0"],
+  heat: ["#3b0f7000", "#5b1a8030", "#8a2a8458", "#c9446f78", "#f58a5c90", "#fce8a0b4"],
 };
 
 export function usePalette(): Palette {

@@ -7,6 +7,7 @@ import { asOptions, useChoices } from "@/api/install";
 import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
 import { PositionField, readPosition } from "@/incident/PositionField";
 import { JobStatus } from "@/jobs/JobStatus";
+import { useSectors } from "@/sectors/queries";
 import { Form } from "@/ui/Form";
 import { NumberField } from "@/ui/NumberField";
 import { Section, SectionButton } from "@/ui/Section";
@@ -23,12 +24,14 @@ interface Settings {
   enduranceMin?: number;
   launch: string;
   returns: boolean;
+  sectorsOnly: boolean;
 }
 
 export function AirPlanSection() {
   const placed = useIncident().last_known_point !== null;
   const planners = useChoices()?.air_planners;
   const hasPlans = Boolean(usePlans().data?.length);
+  const sectorIds = useSectors().data?.sectors.map((sector) => sector.id) ?? [];
   const [adjusting, setAdjusting] = useState(false);
   const [settings, set] = useSetState<Settings>({
     drones: 1,
@@ -37,6 +40,7 @@ export function AirPlanSection() {
     radiusM: 200,
     launch: "",
     returns: true,
+    sectorsOnly: true,
   });
   const request = useChange(
     async (path) => {
@@ -49,6 +53,7 @@ export function AirPlanSection() {
       };
       const body = {
         planner: settings.planner,
+        sector_ids: settings.sectorsOnly && sectorIds.length > 0 ? sectorIds : null,
         drones: Array.from({ length: settings.drones ?? 1 }, () => drone),
         return_to_launch: settings.returns,
       };
@@ -143,6 +148,13 @@ export function AirPlanSection() {
           checked={settings.returns}
           onChange={() => set({ returns: !settings.returns })}
         />
+        {sectorIds.length > 0 && (
+          <Checkbox
+            label="Search only the sectors"
+            checked={settings.sectorsOnly}
+            onChange={() => set({ sectorsOnly: !settings.sectorsOnly })}
+          />
+        )}
         <Button type="submit" leftSection={<IconDrone size={18} />} loading={request.isPending}>
           Plan the route
         </Button>

@@ -31,12 +31,17 @@ export function ShareLink({ path }: { path: string }) {
   const onlyThisComputer = ["localhost", "127.0.0.1", "[::1]"].includes(link.hostname);
   return (
     <Stack gap="sm">
-      <QRCode value={link.href} size={220} bg="white" mx="auto" role="img" aria-label="The link as a QR code" />
+      <QRCode value={link.href} size={220} bg="white" mx="auto" aria-label="The link as a QR code" />
       <Secret label="Link" value={link.href} />
       {onlyThisComputer && (
         <Alert color="yellow" p="xs">
-          This link opens on this computer only. For phones to reach it, serve Spana on the network and set
-          SPANA_PUBLIC_URL to its address there.
+          This link opens on this computer only. For phones to reach it,{" "}
+          {config?.loopback_only && (
+            <>
+              start Spana with <code>spana serve --host 0.0.0.0</code> and{" "}
+            </>
+          )}
+          open the dashboard by this computer's network address.
         </Alert>
       )}
     </Stack>
