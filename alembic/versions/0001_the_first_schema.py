@@ -161,6 +161,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("method", sa.String(), nullable=False),
         sa.Column("seen_revision", sa.Integer(), nullable=False),
+        sa.Column("new_sector_ids", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("consensus_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["incident_id"], ["incidents.id"], name=op.f("fk_rating_rounds_incident_id"), ondelete="CASCADE"
@@ -208,6 +209,19 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("stations", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_stations_incident_id"), ["incident_id"], unique=False)
+
+    op.create_table(
+        "task_links",
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("incident_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["incident_id"], ["incidents.id"], name=op.f("fk_task_links_incident_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_task_links")),
+    )
+    with op.batch_alter_table("task_links", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_task_links_incident_id"), ["incident_id"], unique=False)
 
     op.create_table(
         "topics",

@@ -13,16 +13,21 @@ from spana.jobs.running import Work, run_job
 from spana.mapdata.jobs import download_map, take_in_map_file
 from spana.plans.air import make_air_plan
 from spana.plans.streets import make_street_plan
+from spana.sectors.proposal import make_sectors
 from spana.server.broker import JOB_TASK, REFRESH_TASK
 from spana.server.runtime import Runtime
 from spana.server.settings import Settings
-from spana.situation.refresh import make_map_views, refresh_situation
+from spana.situation.questions import make_explanation, make_geotiff, make_map_views
+from spana.situation.refresh import refresh_situation
 from spana_workers.warming import warm_up
 
 WORK: dict[str, Work] = {
     "air_plan": make_air_plan,
     "street_plan": make_street_plan,
     "map_views": make_map_views,
+    "explanation": make_explanation,
+    "geotiff": make_geotiff,
+    "sector_proposal": make_sectors,
     "map_file": take_in_map_file,
     "map_download": download_map,
     "simulated_flight": simulate_flight,

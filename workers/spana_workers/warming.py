@@ -6,6 +6,7 @@ from spana_models.air import planning as air
 from spana_models.lost_person import simulate
 from spana_models.radio import locating
 from spana_models.route_progress import next_waypoint
+from spana_models.streets import planners as streets
 
 
 def warm_up(queues: set[str]) -> None:
@@ -15,6 +16,5 @@ def warm_up(queues: set[str]) -> None:
         next_waypoint(np.zeros((2, 2)), np.zeros((2, 2)))
     if "plan" in queues:
         air.warm_up()
-        from spana_models.streets import planners as streets
 
         streets.warm_up()

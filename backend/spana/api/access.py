@@ -11,11 +11,12 @@ from sqlalchemy.orm import Session
 from spana.accounts.service import signed_in_account
 from spana.accounts.tokens import token_hash
 from spana.incidents.members import membership
+from spana.log.entries import Closure
 from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.server.errors import ForbiddenError, NotSignedInError
 from spana.server.fields import Key
-from spana.server.tables import Account, Member, Sheet, Station
+from spana.server.tables import Account, Member, Sheet, Station, TaskLink
 
 COOKIE = "spana_sign_in"
 
@@ -88,6 +89,15 @@ def _sheet(db: Db, bearer: Bearer) -> Sheet:
     return sheet
 
 
+def _task_link(db: Db, bearer: Bearer) -> TaskLink:
+    link = bearer and db.get(TaskLink, token_hash(bearer.credentials))
+    state = link and IncidentState.load(db, link.incident_id)
+    if not link or not state or state.latest(Closure) or all(task.id != link.task_id for task in state.open_tasks):
+        raise NotSignedInError("This task is over, or its link is wrong. Call the coordinator.")
+    return link
+
+
+LinkedTask = Annotated[TaskLink, Depends(_task_link)]
 CurrentStation = Annotated[Station, Depends(_station)]
 LinkedSheet = Annotated[Sheet, Depends(_sheet)]
 

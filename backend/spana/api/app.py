@@ -15,7 +15,10 @@ from spana.accounts import routes as accounts
 from spana.api import general_routes, socket
 from spana.api.guards import install_guards
 from spana.api.spec import Problem, complete_spec
+from spana.clues import routes as clues
+from spana.documents import routes as documents
 from spana.exercises import routes as exercises
+from spana.handover import routes as handover
 from spana.incidents import member_routes
 from spana.incidents import routes as incidents
 from spana.jobs import routes as jobs
@@ -34,6 +37,8 @@ from spana.server.settings import Settings
 from spana.situation import routes as situation
 from spana.stations import routes as stations
 from spana.stations import station_routes
+from spana.tasks import debrief_routes, link_routes, resource_routes
+from spana.tasks import routes as tasks
 
 ROUTERS: list[APIRouter] = [
     general_routes.router,
@@ -46,6 +51,11 @@ ROUTERS: list[APIRouter] = [
     ratings.router,
     sheet_routes.router,
     searches.router,
+    clues.router,
+    resource_routes.router,
+    tasks.router,
+    debrief_routes.router,
+    link_routes.router,
     plans.router,
     jobs.router,
     stations.router,
@@ -53,6 +63,8 @@ ROUTERS: list[APIRouter] = [
     situation.router,
     exercises.router,
     log.router,
+    documents.router,
+    handover.router,
     socket.router,
 ]
 

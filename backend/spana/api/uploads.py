@@ -8,12 +8,13 @@ from urllib.parse import quote
 
 from fastapi import Depends, Request, Response
 
-from spana.api.access import Coordinator
+from spana.api.access import Coordinator, CurrentAccount
 from spana.server.errors import TooLargeError
 from spana.server.fields import Name, Note, tidy_name
 
 SMALL_UPLOAD_MB = 50
 LARGE_UPLOAD_MB = 300
+INCIDENT_UPLOAD_MB = 1000
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ async def read_body(request: Request, limit_mb: int) -> bytes:
     return bytes(content)
 
 
-def _upload(limit_mb: int) -> Callable[..., Awaitable[Upload]]:
-    async def read(_: Coordinator, request: Request, filename: Note) -> Upload:
+def _upload(limit_mb: int, sender: object) -> Callable[..., Awaitable[Upload]]:
+    async def read(_: sender, request: Request, filename: Note) -> Upload:  # type: ignore[valid-type]
         path = PureWindowsPath(filename)
         name = tidy_name(f"{path.stem[-80:]}{path.suffix[:12]}").strip(". ") or "upload"
         return Upload(name, await read_body(request, limit_mb))
@@ -45,8 +46,9 @@ def _upload(limit_mb: int) -> Callable[..., Awaitable[Upload]]:
 
 
 # A handler names its upload before its writer, so that a slow upload does not hold the incident's lock.
-SmallUpload = Annotated[Upload, Depends(_upload(SMALL_UPLOAD_MB))]
-LargeUpload = Annotated[Upload, Depends(_upload(LARGE_UPLOAD_MB))]
+SmallUpload = Annotated[Upload, Depends(_upload(SMALL_UPLOAD_MB, Coordinator))]
+LargeUpload = Annotated[Upload, Depends(_upload(LARGE_UPLOAD_MB, Coordinator))]
+IncidentUpload = Annotated[Upload, Depends(_upload(INCIDENT_UPLOAD_MB, CurrentAccount))]
 
 
 def download(name: str, media_type: str, content: bytes) -> Response:

@@ -34,7 +34,9 @@ def _add_town(log: Writer) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "fictional-town.osm.pbf"
         write_osm(generate_town(SEED), FRAME, path)
-        Extract(path, FRAME).put_in_use(log, store_file(log.db, log.incident.id, path.name, path.read_bytes()))
+        Extract(path, FRAME).put_in_use(
+            log, store_file(log.db, log.incident.id, path.name, path.read_bytes()), fictional=True
+        )
 
 
 def _sector_grounds_m(rng: np.random.Generator) -> list[shapely.Geometry]:

@@ -28,14 +28,14 @@ def unpack(data: bytes, name: str, extensions: Collection[str]) -> dict[PurePosi
             if len(wanted) > MAX_MEMBERS:
                 raise InputError(f"{name} holds more than {MAX_MEMBERS} map files. Zip only those of the search.")
             check_size(sum(member.file_size for member in wanted.values()), f"{name}, unpacked,", MAX_UNPACKED_MB)
-            return {path: _read(archive, member, name) for path, member in wanted.items()}
+            return {path: read_member(archive, member, name) for path, member in wanted.items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"{name} is a damaged zip archive. Download or export it again.") from None
 
 
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
+def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
     # Only with these two methods does reading stop at the size that the archive declares.
     if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(f"{name} has a password or an unusual compression. Zip it again with the default settings.")

@@ -24,3 +24,10 @@ def map_place(frame: Frame, xy_m: ArrayLike) -> dict[str, float]:
 
 def map_geometry(frame: Frame, shape_m: shapely.Geometry, decimals: int = 6) -> dict[str, Any]:
     return dict(shapely.transform(shape_m, lambda xy_m: map_degrees(frame, xy_m, decimals)).__geo_interface__)
+
+
+def wrapped(lon_lat: ArrayLike) -> Floats:
+    """A map's (lon, lat) pairs with longitudes from -180 to 180 again, as files and aircraft need them."""
+    pairs = np.array(lon_lat, dtype=np.float64)
+    pairs[..., 0] -= 360 * np.round(pairs[..., 0] / 360)
+    return pairs

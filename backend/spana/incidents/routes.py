@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated
 from zoneinfo import available_timezones
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import AfterValidator, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -20,6 +20,10 @@ from spana.server.tables import Incident, Member, PersonalDetails
 from spana.server.topics import announce
 
 router = APIRouter(prefix="/incidents", tags=["Incidents"])
+
+SeenRevision = Annotated[
+    int | None, Query(ge=0, description="The incident's revision when editing began. A change since then gives 409.")
+]
 
 _zones = cache(available_timezones)
 
@@ -75,7 +79,7 @@ class IncidentRead(IncidentListed):
     map_files: list[MapFileRead]
 
 
-def _listed(member: Member) -> IncidentListed:
+def list_entry(member: Member) -> IncidentListed:
     columns = {name: getattr(member.incident, name) for name in IncidentListed.model_fields if name != "role"}
     return IncidentListed(**columns, role=member.role)
 
@@ -90,21 +94,21 @@ def describe_person(db: Session, state: IncidentState) -> Person:
 @router.get("")
 def list_incidents(db: Db, account: CurrentAccount) -> list[IncidentListed]:
     mine = select(Member).where(Member.account_id == account.id).join(Incident).order_by(Incident.opened_at.desc())
-    return [_listed(member) for member in db.scalars(mine)]
+    return [list_entry(member) for member in db.scalars(mine)]
 
 
 @router.post("", status_code=201)
 def open_incident(db: Db, account: CurrentAccount, new: IncidentCreate) -> IncidentListed:
     incident = service.open_incident(db, **new.model_dump())
     set_role(db, incident.id, account.id, "coordinator")
-    return _listed(db.get_one(Member, (incident.id, account.id)))
+    return list_entry(db.get_one(Member, (incident.id, account.id)))
 
 
 @router.get("/{incident_id}")
 def read_incident(db: Db, member: Viewer, state: ViewedState) -> IncidentRead:
     point = state.latest(LastKnownPoint)
     return IncidentRead(
-        **_listed(member).model_dump(),
+        **list_entry(member).model_dump(),
         revision=state.revision,
         now=member.incident.now,
         last_known_point=point and PointPlace.model_validate(point.body),
@@ -120,10 +124,16 @@ def update_incident(log: CoordinatorWriter, change: IncidentUpdate) -> None:
 
 
 @router.put("/{incident_id}/last-known-point", status_code=204)
-def place_last_known_point(log: CoordinatorWriter, point: PointPlace) -> None:
-    service.place_last_known_point(log, LastKnownPoint(**point.model_dump()))
+def place_last_known_point(log: CoordinatorWriter, point: PointPlace, seen_revision: SeenRevision = None) -> None:
+    service.place_last_known_point(log, LastKnownPoint(**point.model_dump()), seen_revision)
 
 
 @router.put("/{incident_id}/person", status_code=204)
-def set_person(log: CoordinatorWriter, person: Person) -> None:
-    service.describe_subject(log, Subject.model_validate(person), name=person.name, description=person.description)
+def set_person(log: CoordinatorWriter, person: Person, seen_revision: SeenRevision = None) -> None:
+    service.describe_subject(
+        log,
+        Subject.model_validate(person),
+        name=person.name,
+        description=person.description,
+        seen_revision=seen_revision,
+    )

@@ -3,9 +3,10 @@
 from sqlalchemy.orm import Session
 
 from spana.log.entries import LastKnownPoint, Subject
+from spana.log.notes import keep_note
 from spana.log.rules import check_rules
 from spana.log.service import Writer
-from spana.server.tables import Incident, PersonalDetails
+from spana.server.tables import Incident
 from spana.server.topics import open_topics
 from spana_models.errors import InputError
 from spana_models.lost_person import rings
@@ -27,16 +28,15 @@ def check_past(incident: Incident, time_s: float, what: str) -> None:
         raise InputError(f"{what} is in the future. Check the date and the time zone.")
 
 
-def place_last_known_point(log: Writer, point: LastKnownPoint) -> None:
+def place_last_known_point(log: Writer, point: LastKnownPoint, seen_revision: int | None = None) -> None:
     if point.seen_at:
         check_past(log.incident, point.seen_at.timestamp(), "The time last seen")
-    log.state_anew(point)
+    log.state_anew(point, seen_revision)
     check_rules(log.state)
 
 
-def describe_subject(log: Writer, subject: Subject, *, name: str, description: str) -> None:
+def describe_subject(
+    log: Writer, subject: Subject, *, name: str, description: str, seen_revision: int | None = None
+) -> None:
     rings(subject.category, subject.terrain)  # refuses names that the table lacks
-    details = PersonalDetails(incident_id=log.incident.id, name=name, description=description)
-    log.db.add(details)
-    log.db.flush()
-    log.state_anew(subject.model_copy(update={"details_id": details.id}))
+    log.state_anew(subject.model_copy(update={"details_id": keep_note(log, description, name)}), seen_revision)

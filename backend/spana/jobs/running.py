@@ -10,6 +10,7 @@ from sqlalchemy import update
 
 from spana.jobs.service import HEARTBEAT_S
 from spana.log.service import Writer
+from spana.server.database import Json
 from spana.server.runtime import Runtime
 from spana.server.tables import Job
 from spana.server.topics import announce
@@ -47,6 +48,10 @@ class Attempt:
         """The last transaction: the result and the end of the job are stored together, so it counts once."""
         with self.writing(**({"state": "done", "progress": 1.0, "message": "Done"} | changes)) as log:
             yield log
+
+    def finish(self, result: Json) -> None:
+        with self.finishing(result=result):
+            pass
 
     def report(self, share_done: float, doing: str) -> None:
         if time.monotonic() - self._reported_at >= REPORT_EVERY_S:

@@ -17,7 +17,17 @@ from spana.server.runtime import runtime_of
 from spana.server.tables import Job
 from spana.server.topics import announce
 
-JobKind = Literal["air_plan", "street_plan", "map_views", "map_file", "map_download", "simulated_flight"]
+JobKind = Literal[
+    "air_plan",
+    "street_plan",
+    "map_views",
+    "explanation",
+    "geotiff",
+    "sector_proposal",
+    "map_file",
+    "map_download",
+    "simulated_flight",
+]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 

@@ -6,9 +6,10 @@ from typing import Literal
 from fastapi import APIRouter
 
 from spana.api.access import CoordinatorWriter, ViewedState
-from spana.log.entries import Body, Credited, Retraction
+from spana.log.entries import Body, Credited, Erasure, Retraction
 from spana.log.rules import check_rules
 from spana.log.state import IncidentState, Record
+from spana.server.errors import ConflictError
 from spana.server.fields import Model, Serial
 
 router = APIRouter(prefix="/incidents/{incident_id}/log", tags=["Log"])
@@ -65,5 +66,7 @@ def list_entries(state: ViewedState) -> list[EntryRead]:
 @router.post("/{revision}/retract", status_code=204)
 def retract_entry(log: CoordinatorWriter, revision: Serial) -> None:
     """Withdraw an entry: this deletes a sector, a zone or a search. Retracting a retraction undoes it."""
+    if isinstance(log.unchanged_since(revision).body, Erasure):
+        raise ConflictError("Erasure is for good, and cannot be retracted.")
     log.retract(revision)
     check_rules(log.state)

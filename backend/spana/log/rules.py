@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import shapely
 
-from spana.log.entries import NoFlyZone, Sector
+from spana.log.entries import Body, Clue, NoFlyZone, Sector, Task
 from spana.log.state import IncidentState, Record
 from spana.server.errors import ConflictError, TooLargeError
 from spana_models.consensus import ROW
@@ -27,6 +27,7 @@ def check_amount(areas: int, vertices: int) -> None:
 def check_rules(state: IncidentState) -> None:
     _check_names(state)
     _check_reach(state)
+    _check_bookings(state)
 
 
 def _check_names(state: IncidentState) -> None:
@@ -37,17 +38,29 @@ def _check_names(state: IncidentState) -> None:
             raise ConflictError(f"The name {name!r} is in use. Every sector needs its own, and ROW is reserved.")
 
 
+def _check_bookings(state: IncidentState) -> None:
+    booked: dict[int, Task] = {}
+    for task in state.open_tasks:
+        first = booked.setdefault(task.body.resource_id, task.body)
+        if first is not task.body:
+            raise ConflictError(f"{first.resource.name} is on task {first.number}. Debrief or cancel that first.")
+
+
 def _check_reach(state: IncidentState) -> None:
-    """Refuse a change that leaves an area too far from the last known point to be part of the same search."""
+    """Refuse a change that leaves anything too far from the last known point to be part of the same search."""
     areas: list[Record[Sector | NoFlyZone]] = [*state.all(Sector), *state.all(NoFlyZone)]
     corners = [shapely.get_coordinates(area.body.geometry.shape()) for area in areas]
     check_amount(len(areas), sum(map(len, corners)))
+    clues, tasks = state.all(Clue), state.all(Task)
+    placed: list[Record[Body]] = [*areas, *clues, *tasks]
+    corners += [np.array([clue.body.lon_lat]) for clue in clues]
+    corners += [shapely.get_coordinates(task.body.geometry.shape()) for task in tasks]
     if state.frame_if_placed is None:
         return
-    for area, lon_lat in zip(areas, corners, strict=True):
+    for record, lon_lat in zip(placed, corners, strict=True):
         distance_m = np.hypot(*state.frame.to_metres(lon_lat).T).max()
         if not distance_m <= REACH_M:
             raise InputError(
-                f"{area.body.summary()} would be {distance_m / 1000:,.0f} km from the last known point, and the limit "
+                f"{record.body.summary()} would be {distance_m / 1000:,.0f} km from the last known point, and the limit "
                 f"is {REACH_M / 1000:.0f} km. Check that latitude and longitude are not swapped."
             )

@@ -20,6 +20,10 @@ def lock_incident(db: Session, incident_id: str) -> Incident:
     return db.execute(touched.returning(Incident), execution_options={"populate_existing": True}).scalar_one()
 
 
+def _changed_meanwhile(head: Record[Body]) -> ConflictError:
+    return ConflictError(f"{head.author} changed this a moment ago ({head.body.summary()}). Look, and try again.")
+
+
 class Writer:
     """Appends one author's entries. What it reads of the incident stays true until it commits."""
 
@@ -67,9 +71,11 @@ class Writer:
         if len(rows) and self.db.scalar(repeat) is None:
             self._add(Batch(flight_id=flight_id), float(rows["time_s"].max()), rows=packed, fingerprint=fingerprint)
 
-    def state_anew(self, body: Body) -> None:
-        """Set a fact of which an incident has only one."""
+    def state_anew(self, body: Body, seen_revision: int | None = None) -> None:
+        """Set a fact of which an incident has only one, unless it has changed since the caller's `seen_revision`."""
         before = self.state.latest(type(body))
+        if before and seen_revision is not None and before.revision > seen_revision:
+            raise _changed_meanwhile(before)
         self.append(body, replaces=before.revision if before else None)
 
     def unchanged_since(self, revision: int) -> Record[Body]:
@@ -79,9 +85,7 @@ class Writer:
             raise NotFoundError(f"The log has no entry {revision}.")
         head = self.state.heads[record.id]
         if head.revision != revision:
-            raise ConflictError(
-                f"{head.author} changed this a moment ago ({head.body.summary()}). Look, and try again."
-            )
+            raise _changed_meanwhile(head)
         return record
 
     def retract(self, revision: int) -> None:

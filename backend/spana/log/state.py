@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Self, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 import shapely
 from sqlalchemy import select
@@ -14,6 +14,7 @@ from spana.log.entries import (
     BODY,
     STATED_KINDS,
     Body,
+    Clue,
     Consensus,
     Credited,
     LastKnownPoint,
@@ -22,12 +23,18 @@ from spana.log.entries import (
     Search,
     Sector,
     Subject,
+    Task,
     Track,
 )
 from spana.server.errors import ConflictError, NotFoundError
-from spana.server.fields import Area
+from spana.server.fields import Area, LineString
 from spana.server.tables import Entry, Incident
 from spana_models.sectors import exclusive_ground
+
+
+class Numbered(Protocol):
+    number: int
+
 
 B = TypeVar("B", covariant=True)
 
@@ -81,6 +88,10 @@ class IncidentState:
         """The facts of one kind that stand, oldest first."""
         return [record for record in self.heads.values() if isinstance(record.body, kind)]  # type: ignore[misc]
 
+    def ever(self, kind: type[B]) -> list[Record[B]]:
+        """The facts of one kind as they last stood, retracted ones included."""
+        return list({r.id: r for r in self.history.values() if isinstance(r.body, kind)}.values())  # type: ignore[misc]
+
     def latest(self, kind: type[B]) -> Record[B] | None:
         return max(self.all(kind), key=lambda record: record.revision, default=None)
 
@@ -116,7 +127,7 @@ class IncidentState:
             raise ConflictError("The incident has no place yet. Set the last known point first.")
         return self.frame_if_placed
 
-    def metres(self, area: Area) -> shapely.Geometry:
+    def metres(self, area: Area | LineString) -> shapely.Geometry:
         return self.frame.shape_to_metres(area.shape())
 
     @cached_property
@@ -128,10 +139,21 @@ class IncidentState:
 
     @cached_property
     def reports(self) -> list[Record[Search | Track]]:
-        """The searches that count: one report for each credit."""
+        """The searches that count: one report for each task."""
         reports: list[Record[Search | Track]] = [*self.all(Search), *self.all(Track)]
-        by_credit = {r.body.credit or r.id: r for r in sorted(reports, key=lambda report: report.revision)}
-        return sorted(by_credit.values(), key=lambda report: report.id)
+        by_task = {r.body.task_id or r.id: r for r in sorted(reports, key=lambda report: report.revision)}
+        return sorted(by_task.values(), key=lambda report: report.id)
+
+    @cached_property
+    def open_tasks(self) -> list[Record[Task]]:
+        """Those that the team has not come back from. Withdrawing a debrief takes its credit, and sends nobody out."""
+        reports = (record.body for record in self.history.values() if isinstance(record.body, Credited))
+        debriefed = {report.task_id for report in reports}
+        return [task for task in self.all(Task) if task.id not in debriefed]
+
+    def next_number(self, kind: type[Numbered]) -> int:
+        """Numbers are never used again, not even those of retracted entries."""
+        return 1 + max((r.body.number for r in self.history.values() if isinstance(r.body, kind)), default=0)
 
     def last_wording(self, fact_id: int) -> Record[Body]:
         """A fact as it last stood, even if it has been retracted since."""
@@ -142,7 +164,7 @@ class IncidentState:
         """Whether evidence that the assessors saw has since been corrected or retracted."""
         changed = (head for head in self.heads.values() if head.id <= consensus.seen_revision < head.revision)
         return any(
-            isinstance(self.history[head.id].body, Credited | LastKnownPoint)
+            isinstance(self.history[head.id].body, Credited | Clue | LastKnownPoint)
             or (isinstance(head.body, Retraction) and self.history[head.id].body.kind == "flight")
             for head in changed
         )

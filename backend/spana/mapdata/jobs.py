@@ -37,10 +37,18 @@ class Extract:
         self._name, self._bounds = path.name, extent.bounds
         self._basemap = gzip.compress(json.dumps(drawn, separators=(",", ":")).encode(), 4)
 
-    def put_in_use(self, log: Writer, file_id: str) -> None:
+    def put_in_use(self, log: Writer, file_id: str, *, fictional: bool = False) -> None:
         basemap_id = store_file(log.db, log.incident.id, "basemap.geojson.gz", self._basemap)
         put_in_use(
-            log, MapFile(role="streets", file_id=file_id, name=self._name, bounds=self._bounds, basemap_id=basemap_id)
+            log,
+            MapFile(
+                role="streets",
+                file_id=file_id,
+                name=self._name,
+                bounds=self._bounds,
+                basemap_id=basemap_id,
+                fictional=fictional,
+            ),
         )
 
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from spana.formats.missions import Export, ExportOptions, FlightPlan, export_plan
 from spana.formats.routes import NamedPoint, Route, write_routes
+from spana.geo.drawing import wrapped
 from spana.plans.schemas import RouteRead
 from spana.plans.store import find_plan, find_route, plan_row
 from spana.server.errors import ConflictError
@@ -16,7 +17,7 @@ from spana.server.errors import ConflictError
 def _street_route(route: RouteRead) -> Route:
     return Route(
         route.name,
-        [((lon + 180) % 360 - 180, lat) for lon, lat in route.line.coordinates],
+        wrapped(route.line.coordinates),
         properties={"length_m": round(route.length_m), "duration_s": round(route.duration_s), "pos": route.pos},
         points=[NamedPoint(turn.text, *turn.place.lon_lat) for turn in route.turns],
     )

@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from spana.log.entries import Flight, Locator, Sector
+from spana.log.entries import Flight, Locator, Period, Resource, Sector, Task
 from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.plans.schemas import Plan, PlanContent, RouteRead
@@ -52,4 +52,7 @@ def save_plan(log: Writer, plan_id: str, revision: int, content: PlanContent, fl
 def is_stale(plan: Plan, state: IncidentState) -> bool:
     """Whether anything has been logged since that changes the map or the airspace. Flying a plan does not."""
     later = (record for record in state.history.values() if record.revision > plan.revision)
-    return any(not isinstance(state.history[record.id].body, Flight | Locator | Sector) for record in later)
+    return any(
+        not isinstance(state.history[record.id].body, Flight | Locator | Sector | Resource | Task | Period)
+        for record in later
+    )

@@ -13,6 +13,7 @@ from spana.situation.replay import Replayed, replayer_of
 from spana.situation.terrain import landscape_of
 from spana_models.errors import InputError
 from spana_models.landscape import street_network
+from spana_models.streets.planners import PLANNERS, plan_streets
 from spana_models.streets.problem import SEARCH_SPEED_M_S, People, Searcher, StreetProblem, StreetRoute
 
 
@@ -45,7 +46,6 @@ def _route(frame: Frame, index: int, name: str | None, searcher: Searcher, route
 
 
 def make_street_plan(attempt: Attempt) -> None:
-    from spana_models.streets.planners import PLANNERS, plan_streets
 
     request = StreetPlanRequest.model_validate(attempt.job.request)
     memo = replayer_of(attempt.job.incident_id).memo

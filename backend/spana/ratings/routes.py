@@ -18,6 +18,7 @@ from spana.ratings.schemas import (
     SheetCreate,
     SheetLink,
     SheetListed,
+    SheetsImport,
 )
 from spana.sectors.routes import describe_sector
 from spana.server.fields import Key
@@ -28,13 +29,13 @@ from spana_models.consensus import ROW, Method
 router = APIRouter(prefix="/incidents/{incident_id}/rounds", tags=["Ratings"])
 
 
-def sectors_to_rate(seen: IncidentState) -> list[SectorToRate]:
-    names = service.rated_names(seen)
+def sectors_to_rate(seen: IncidentState, rating_round: RatingRound) -> list[SectorToRate]:
+    names = service.rated_names(seen, rating_round)
     return [SectorToRate.model_validate(describe_sector(seen, s)) for s in seen.all(Sector) if s.id in names]
 
 
 def _result(state: IncidentState, seen: IncidentState, rating_round: RatingRound, consensus_id: int) -> RoundResult:
-    names = service.rated_names(seen)
+    names = service.rated_names(seen, rating_round)
     tally = service.tally(rating_round, names)
     poa, rank, disputed, by_assessor = tally.poa, tally.rank, tally.disputed, tally.by_assessor
     rows = [
@@ -71,7 +72,8 @@ def _describe(db: Session, state: IncidentState, rating_round: RatingRound) -> R
         number=rating_round.number,
         method=rating_round.method,
         rule=Method(rating_round.method).rule,
-        sectors=sectors_to_rate(seen),
+        sectors=sectors_to_rate(seen, rating_round),
+        shares_out_row=bool(rating_round.new_sector_ids),
         sectors_changed=outlines[0] != outlines[1],
         sheets=[_listed(sheet) for sheet in rating_round.sheets],
         result=_result(state, seen, rating_round, consensus_id) if consensus_id in state.heads else None,
@@ -86,7 +88,7 @@ def list_rounds(db: Db, state: ViewedState) -> list[RoundRead]:
 
 @router.post("", status_code=201)
 def start_round(log: CoordinatorWriter, new: RoundCreate) -> RoundRead:
-    return _describe(log.db, log.state, service.start_round(log, new.method))
+    return _describe(log.db, log.state, service.start_round(log, new.method, new.new_sector_ids))
 
 
 @router.delete("/open", status_code=204)
@@ -103,11 +105,13 @@ def close_round(log: CoordinatorWriter) -> RoundRead:
     return _describe(log.db, log.state, rating_round)
 
 
-@router.post("/open/import", status_code=204)
-def import_sheets(upload: SmallUpload, log: CoordinatorWriter) -> None:
+@router.post("/open/import")
+def import_sheets(upload: SmallUpload, log: CoordinatorWriter) -> SheetsImport:
     """A table with a `sector` column, a column for each assessor and a `ROW` row."""
     rating_round = service.open_round(log.db, log.incident.id)
-    service.import_sheets(log.db, rating_round, read_ratings(upload.content, upload.name, Method(rating_round.method)))
+    table = read_ratings(upload.content, upload.name, Method(rating_round.method))
+    service.import_sheets(log.db, rating_round, table)
+    return SheetsImport(assessors=[sheet.assessor for sheet in table.sheets], ignored_columns=table.ignored)
 
 
 @router.post("/open/sheets", status_code=201)

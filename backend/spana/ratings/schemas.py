@@ -17,6 +17,13 @@ class Answers(Model):
 
 class RoundCreate(Model):
     method: Method = Method.SWEDISH
+    new_sector_ids: Annotated[list[Serial], Field(min_length=1, max_length=1000)] | None = None
+    """To grow the search: rate only these, against a smaller ROW. All other sectors keep their POA."""
+
+
+class SheetsImport(Model):
+    assessors: list[str]
+    ignored_columns: list[str]
 
 
 class SheetCreate(Model):
@@ -54,6 +61,7 @@ class SheetRead(Model):
     closed: bool
     last_known_point: Place | None
     sectors: list[SectorToRate]
+    shares_out_row: bool
     answers: Answers | None
 
 
@@ -87,6 +95,8 @@ class RoundRead(Model):
     sectors: list[SectorToRate]
     """As they were when the round opened."""
     sectors_changed: bool
+    shares_out_row: bool
+    """The round grows the search, so its result is in shares of what was ROW."""
     sheets: list[SheetListed]
     result: RoundResult | None
     """Null while the round is open."""

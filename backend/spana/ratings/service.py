@@ -1,5 +1,6 @@
 """Opening a round, collecting its sheets, and closing it with a consensus."""
 
+import shapely
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -11,7 +12,7 @@ from spana.log.entries import Consensus, RatedSector, Sector
 from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.ratings.schemas import Answers
-from spana.sectors.service import STORED_DECIMALS
+from spana.sectors.service import STORED_DECIMALS, stored_ground
 from spana.server.errors import ConflictError, NotFoundError, TooLargeError
 from spana.server.fields import tidy_name
 from spana.server.tables import RatingRound, Sheet
@@ -40,18 +41,20 @@ def as_seen(db: Session, rating_round: RatingRound) -> IncidentState:
     return IncidentState.load(db, rating_round.incident_id, rating_round.seen_revision)
 
 
-def rated_names(state: IncidentState) -> dict[int, str]:
+def rated_names(seen: IncidentState, rating_round: RatingRound) -> dict[int, str]:
     """The sectors to rate, by id. One that lies wholly inside others has no ground, and gets no rating."""
-    return {sector.id: sector.body.name for sector in state.all(Sector) if not state.ground_m[sector.id].is_empty}
+    chosen = rating_round.new_sector_ids or seen.ground_m
+    return {s.id: s.body.name for s in seen.all(Sector) if s.id in chosen and not seen.ground_m[s.id].is_empty}
 
 
-def start_round(log: Writer, method: consensus.Method) -> RatingRound:
+def start_round(log: Writer, method: consensus.Method, new_sector_ids: list[int] | None = None) -> RatingRound:
     if round_in_progress(log.db, log.incident.id):
         raise ConflictError("A rating round is already open. Close or discard it first.")
-    if not rated_names(log.state):
-        raise ConflictError("There are no sectors to rate. Draw or import some first.")
     number = len(rounds_of(log.db, log.incident.id)) + 1
     started = RatingRound(incident_id=log.incident.id, number=number, method=method, seen_revision=log.state.revision)
+    started.new_sector_ids = new_sector_ids and [log.state.find(Sector, key).id for key in new_sector_ids]
+    if not rated_names(log.state, started):
+        raise ConflictError("There are no sectors to rate. Draw or import some first.")
     log.db.add(started)
     log.db.flush()
     announce(log.db, log.incident.id, "ratings")
@@ -92,14 +95,14 @@ def _model_sheet(assessor: str, answers: Answers, names: dict[int, str]) -> cons
 def fill_in(db: Session, sheet: Sheet, answers: Answers) -> None:
     if sheet.round.consensus_id is not None:
         raise ConflictError("The round is closed, so this sheet cannot be changed.")
-    names, method = rated_names(as_seen(db, sheet.round)), consensus.Method(sheet.round.method)
+    names, method = rated_names(as_seen(db, sheet.round), sheet.round), consensus.Method(sheet.round.method)
     consensus.check_sheet(_model_sheet(sheet.assessor, answers, names), list(names.values()), method)
     sheet.answers = answers.model_dump(mode="json")
     announce(db, sheet.round.incident_id, "ratings")
 
 
 def import_sheets(db: Session, rating_round: RatingRound, table: Ratings) -> None:
-    names = rated_names(as_seen(db, rating_round))
+    names = rated_names(as_seen(db, rating_round), rating_round)
     ids = {tidy(name): key for key, name in names.items()} | {name: key for key, name in names.items()}
     matched = {name: ids.get(name) or ids.get(tidy(name)) for name in table.sectors}
     if unknown := [name for name, key in matched.items() if key is None]:
@@ -123,18 +126,19 @@ def tally(rating_round: RatingRound, names: dict[int, str]) -> consensus.Consens
 
 def close_round(log: Writer, rating_round: RatingRound) -> None:
     seen = as_seen(log.db, rating_round)
-    names = rated_names(seen)
+    names = rated_names(seen, rating_round)
     result = tally(rating_round, names)
     poa = result.poa
     sectors = [
         RatedSector(
             sector_id=sector_id,
             name=name,
-            geometry=map_geometry(seen.frame, seen.ground_m[sector_id], STORED_DECIMALS),
+            geometry=stored_ground(seen, sector_id),
             poa=poa[name],
         )
         for sector_id, name in names.items()
     ]
+    kept_m = shapely.union_all([ground_m for key, ground_m in seen.ground_m.items() if key not in names])
     rating_round.consensus_id = log.append(
         Consensus(
             round_number=rating_round.number,
@@ -142,5 +146,6 @@ def close_round(log: Writer, rating_round: RatingRound) -> None:
             seen_revision=rating_round.seen_revision,
             sectors=sectors,
             row=poa[consensus.ROW],
+            kept=None if kept_m.is_empty else map_geometry(seen.frame, kept_m, STORED_DECIMALS),
         )
     )

@@ -28,7 +28,8 @@ def _describe(db: Session, rating_round: RatingRound, assessor: str, answers: Js
         rule=Method(rating_round.method).rule,
         closed=rating_round.consensus_id is not None,
         last_known_point=point and Place.model_validate(point.body),
-        sectors=sectors_to_rate(seen),
+        sectors=sectors_to_rate(seen, rating_round),
+        shares_out_row=bool(rating_round.new_sector_ids),
         answers=answers,
     )
 

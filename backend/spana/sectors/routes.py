@@ -3,16 +3,18 @@
 from typing import Annotated, Literal
 
 import shapely
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from spana.api.access import CoordinatorWriter, ViewedState
 from spana.api.uploads import SmallUpload
 from spana.formats.areas import read_features
 from spana.geo.drawing import map_geometry, map_place
+from spana.jobs.service import JobRead, submit_as
 from spana.log.entries import Sector
 from spana.log.state import IncidentState, Record
-from spana.sectors import service
+from spana.sectors import importing, service
+from spana.sectors.proposal import ProposalRequest
 from spana.server.fields import Area, LineString, Model, Name, Place, Serial
 from spana_models.sectors import mend
 
@@ -124,10 +126,24 @@ def draw_sector(log: CoordinatorWriter, new: SectorCreate) -> SectorRead:
     return describe_sector(log.state, log.state.find(Sector, sector_id))
 
 
+@router.post("/proposals", status_code=202)
+def propose_sectors(log: CoordinatorWriter, request: ProposalRequest) -> JobRead:
+    """Add sectors that follow roads, paths, power lines and water, on ground that has none yet."""
+    return submit_as(log, "sector_proposal", request)
+
+
+@router.post("/import/preview")
+def preview_import(upload: SmallUpload, state: ViewedState) -> importing.ImportPreview:
+    """What importing this file would bring, and what it would skip and why."""
+    return importing.preview(state, read_features(upload.content, upload.name))
+
+
 @router.post("/import")
-def import_sectors(upload: SmallUpload, log: CoordinatorWriter) -> service.ImportResult:
-    """Add a file's areas as sectors. Its IPP marker becomes the last known point if there is none."""
-    return service.import_sectors(log, read_features(upload.content, upload.name))
+def import_sectors(
+    upload: SmallUpload, log: CoordinatorWriter, pick: Annotated[list[int] | None, Query(max_length=1000)] = None
+) -> importing.ImportResult:
+    """Add a file's areas, or those picked by index, as sectors. Its IPP marker sets a missing last known point."""
+    return importing.import_sectors(log, read_features(upload.content, upload.name), pick)
 
 
 @router.post("/mend", status_code=204)

@@ -1,4 +1,4 @@
-"""Drawing, importing, cutting and mending sectors."""
+"""Drawing, cutting and mending sectors."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count, product
@@ -6,14 +6,13 @@ from string import ascii_uppercase
 
 import shapely
 
-from spana.formats.areas import Import
 from spana.geo.drawing import map_geometry
-from spana.log.entries import LastKnownPoint, Sector
-from spana.log.rules import check_amount, check_rules
+from spana.log.entries import Sector
+from spana.log.rules import check_rules
 from spana.log.service import Writer
 from spana.log.state import IncidentState, Record
 from spana.server.errors import ConflictError
-from spana.server.fields import Area, LineString, Model, tidy_name
+from spana.server.fields import Area, LineString, tidy_name
 from spana_models import sectors
 from spana_models.consensus import ROW
 from spana_models.errors import InputError
@@ -23,34 +22,35 @@ STORED_DECIMALS = 10
 """A hundredth of a millimetre, so that a stored border still meets its neighbour's."""
 
 
-class ImportResult(Model):
-    sectors: list[str]
-    placed_last_known_point: bool
-    skipped: list[str]
-    """What was left out, each with its reason."""
-
-
-def _taken_names(state: IncidentState) -> set[str]:
+def taken_names(state: IncidentState) -> set[str]:
     return {ROW.casefold(), *(sector.body.name.casefold() for sector in state.all(Sector))}
 
 
-def _letters() -> Iterator[str]:
-    return ("".join(letters) for length in count(1) for letters in product(ascii_uppercase, repeat=length))
+def letters() -> Iterator[str]:
+    return ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
 
 
-def _claim_name(candidates: Iterator[str], taken: set[str]) -> str:
+def claim_name(candidates: Iterator[str], taken: set[str]) -> str:
     name = next(name for name in candidates if name.casefold() not in taken)
     taken.add(name.casefold())
     return name
 
 
-def _variants(name: str) -> Iterator[str]:
+def variants(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name} ({number})" for number in count(2))
 
 
 def _stored(state: IncidentState, name: str, ground_m: shapely.Geometry) -> Sector:
     return Sector(name=name, geometry=map_geometry(state.frame, ground_m, STORED_DECIMALS))
+
+
+def stored_ground(state: IncidentState, sector_id: int) -> Area:
+    """A sector's own ground as it is now, for an entry that must outlast changes to the sector."""
+    sector = state.find(Sector, sector_id)
+    if state.ground_m[sector_id].is_empty:
+        raise InputError(f"Sector {sector.body.name} lies wholly inside others, so it has no ground of its own.")
+    return _stored(state, sector.body.name, state.ground_m[sector_id]).geometry
 
 
 def _check_drawn(state: IncidentState, sector: Sector) -> None:
@@ -69,7 +69,7 @@ def current(log: Writer, sector_id: int, revision: int) -> Record[Sector]:
 def draw(log: Writer, name: str | None, geometry: Area) -> int:
     # A deleted sector's letter is not given out again: teams may still be using it on the radio.
     used = {r.body.name.casefold() for r in log.state.history.values() if isinstance(r.body, Sector)}
-    sector = Sector(name=name or _claim_name(_letters(), used | _taken_names(log.state)), geometry=geometry)
+    sector = Sector(name=name or claim_name(letters(), used | taken_names(log.state)), geometry=geometry)
     sector_id = log.append(sector)
     _check_drawn(log.state, sector)
     return sector_id
@@ -81,10 +81,10 @@ def redraw(log: Writer, before: Record[Sector], after: Sector) -> None:
 
 
 def add_grounds(log: Writer, grounds_m: Sequence[shapely.Geometry], names: Iterator[str] | None = None) -> None:
-    state, names = log.state, names or _letters()
-    taken = _taken_names(state)
+    state, names = log.state, names or letters()
+    taken = taken_names(state)
     for ground_m in grounds_m:
-        log.append(_stored(state, _claim_name(names, taken), ground_m))
+        log.append(_stored(state, claim_name(names, taken), ground_m))
     check_rules(log.state)
 
 
@@ -103,7 +103,7 @@ def merge(log: Writer, parts: Sequence[Record[Sector]]) -> None:
     ground_m = sectors.merge([state.ground_m[part.id] for part in parts])
     for part in parts:
         log.retract(part.revision)
-    add_grounds(log, [ground_m], _variants(tidy_name("+".join(part.body.name for part in parts))))
+    add_grounds(log, [ground_m], variants(tidy_name("+".join(part.body.name for part in parts))))
 
 
 def find_faults(state: IncidentState) -> sectors.Faults:
@@ -122,28 +122,3 @@ def mend(log: Writer, sector_ids: Sequence[int] | None) -> None:
             log.retract(sector.revision)
         else:
             log.append(_stored(state, sector.body.name, state.ground_m[sector.id]), replaces=sector.revision)
-
-
-def import_sectors(log: Writer, found: Import) -> ImportResult:
-    if not found.areas:
-        raise InputError("The file holds no areas. Sectors must be polygons, not lines or points.")
-    check_amount(len(found.areas), sum(shapely.get_num_coordinates(area.shape) for area in found.areas))
-    state = log.state
-    taken, letters = _taken_names(state), _letters()
-    present = {sector.body.geometry.shape().wkb for sector in state.all(Sector)}
-    result = ImportResult(sectors=[], placed_last_known_point=False, skipped=[])
-    result.skipped = [f"{skipped.name}: {skipped.reason}" for skipped in found.skipped]
-    if found.ipp and not state.latest(LastKnownPoint):
-        log.append(LastKnownPoint(lat=found.ipp.shape.y, lon=found.ipp.shape.x))
-        result.placed_last_known_point = True
-    for area in found.areas:
-        if area.shape.wkb in present:
-            result.skipped.append(f"{area.name}: it is already a sector")
-            continue
-        name = _claim_name(_variants(tidy_name(area.name)) if tidy_name(area.name) else letters, taken)
-        log.append(Sector(name=name, geometry=area.shape.__geo_interface__))
-        result.sectors.append(name)
-    unused = [*found.lines, *(p for p in found.points if p is not found.ipp or not result.placed_last_known_point)]
-    result.skipped += [f"{feature.name}: it is a line or a point, not an area" for feature in unused]
-    check_rules(log.state)
-    return result

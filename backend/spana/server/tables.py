@@ -3,7 +3,7 @@
 import time
 from typing import Annotated
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from spana.server.database import Json, Table, new_id
@@ -107,7 +107,7 @@ class Entry(Table):
 
 
 class PersonalDetails(Table):
-    """What identifies the missing person. Entries refer to it, so it can be erased while the log stays whole."""
+    """A name or free text. Entries refer to it, so it can be erased while the log stays whole."""
 
     __tablename__ = "personal_details"
 
@@ -129,6 +129,16 @@ class Station(Table):
     incident: Mapped[Incident] = relationship(lazy="joined")
 
 
+class TaskLink(Table):
+    """The QR code of one printed sheet. It works for as long as its task is open."""
+
+    __tablename__ = "task_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    incident_id: Mapped[IncidentId]
+    task_id: Mapped[int]
+
+
 class RatingRound(Table):
     __tablename__ = "rating_rounds"
 
@@ -137,6 +147,8 @@ class RatingRound(Table):
     number: Mapped[int]
     method: Mapped[str]
     seen_revision: Mapped[int]
+    new_sector_ids: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
+    """Set when the round only shares ROW out between these sectors and a smaller ROW."""
     consensus_id: Mapped[int | None]
     """The entry that closed the round."""
     sheets: Mapped[list["Sheet"]] = relationship(

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from spana.log.entries import Flight
-from spana.log.state import IncidentState, Record
+from spana.log.entries import Credited, Task
+from spana.log.state import IncidentState
 from spana.situation.flights import Flown
 from spana.situation.memo import Memo
 from spana_models.arrays import Floats
@@ -16,7 +16,7 @@ from spana_models.probability.listening import contact_odds, silence_miss
 from spana_models.probability.map import TRANSMITTING, ProbabilityMap
 from spana_models.radio.fix import Fix
 from spana_models.radio.locating import locate_all
-from spana_models.radio.readings import TOP_SPEED_M_S, Readings
+from spana_models.radio.readings import Readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,18 @@ class Shown:
         ]
 
 
-def sweep_width_m(state: IncidentState, flight: Record[Flight]) -> float | None:
-    """The camera's sweep width, unless a track or a typed POD has taken over the flight's credit."""
-    taken_over = any(report.body.credit == f"flight {flight.id}" for report in state.reports)
-    return None if taken_over else flight.body.sweep_width_m
+def _swept_track(state: IncidentState, flown: Flown, sweep_width_m: float) -> TimedTrack:
+    """The flight's positions, less those of any task whose debrief has replaced them."""
+    path, flight, counts = flown.path, flown.flight, np.ones(len(flown.path), np.bool_)
+    for report in state.reports:
+        task = state.last_wording(report.body.task_id).body if report.body.task_id else None
+        if flight.body.task_id and flight.body.task_id == report.body.task_id:
+            counts[:] = False
+        elif isinstance(task, Task) and task.resource.flight_id == flight.id:
+            reports = (r for r in state.history.values() if isinstance(r.body, Credited))
+            back_s = next(r.received_at for r in reports if r.body.task_id == report.body.task_id)
+            counts &= (path.time_s < task.assigned_at.timestamp()) | (path.time_s > back_s)
+    return TimedTrack(path.time_s[counts], path.xy_m[counts], sweep_width_m, flight.body.max_speed_m_s)
 
 
 def what_flights_show(
@@ -52,11 +60,10 @@ def what_flights_show(
 ) -> Shown:
     miss = silence = silence_miss(hypotheses, listened)
     for flown in flights:
-        if width_m := sweep_width_m(state, flown.flight):
-            track = TimedTrack(flown.path.time_s, flown.path.xy_m, width_m, TOP_SPEED_M_S)
-            miss = miss * memo.get(
-                ("camera", flown.flight.id), (flown, hypotheses), partial(track_miss, hypotheses, track)
-            )
+        if width_m := flown.flight.body.sweep_width_m:
+            track = _swept_track(state, flown, width_m)
+            key = flown, len(track.time_s), hypotheses
+            miss = miss * memo.get(("swept", flown.flight.id), key, partial(track_miss, hypotheses, track))
     fixes = locate_all(listened, estimator=state.locator.estimator)
     time_s = max(float(flown.path.time_s[-1]) for flown in flights)
     return Shown(miss, time_s, fixes, [contact_odds(hypotheses, fix, silence) for fix in fixes])

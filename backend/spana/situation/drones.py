@@ -130,6 +130,7 @@ def drone_now(flown: Flown, frame: Frame, advice: Advice | None) -> DroneNow:
         flight_id=flown.flight.id,
         name=flown.flight.body.name,
         simulated=flown.flight.body.simulated,
+        task_id=flown.flight.body.task_id,
         place=map_place(frame, path.xy_m[-1]),
         height_m=round(float(path.height_m[-1]), 1),
         reported_at=path.time_s[-1],

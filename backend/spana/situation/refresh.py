@@ -5,17 +5,16 @@ from functools import partial
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from spana.jobs.running import Attempt, failure_message
+from spana.jobs.running import failure_message
 from spana.log.service import lock_incident
-from spana.log.state import IncidentState
 from spana.server.database import Json
 from spana.server.runtime import Runtime
-from spana.server.tables import Entry, Incident, Snapshot, Station
+from spana.server.tables import Incident, Snapshot, Station
 from spana.server.topics import announce
 from spana.situation import drones, views
 from spana.situation.memo import Memo
 from spana.situation.replay import Replayed, replayer_of
-from spana.situation.schemas import MapView, MapViews, MapViewsRequest, Situation
+from spana.situation.schemas import Situation
 from spana.stations.schemas import Advice
 from spana_models.errors import InputError
 
@@ -94,29 +93,3 @@ def _store(runtime: Runtime, incident_id: str, situation: Situation, refresh_at:
             snapshot.situation, snapshot.advice = stored, advice
             db.add(snapshot)
             announce(db, incident_id, "situation")
-
-
-def make_map_views(attempt: Attempt) -> None:
-    moments, made = MapViewsRequest.model_validate(attempt.job.request).moments, []
-    with attempt.runtime.transaction() as db:
-        incident, replayer = db.get_one(Incident, attempt.job.incident_id), replayer_of(attempt.job.incident_id)
-        until_s = max([incident.now, *(moment.time.timestamp() for moment in moments if moment.time)])
-        for moment in moments:
-            attempt.report(len(made) / len(moments), "Drawing the map at other times")
-            revision = min(moment.revision or incident.revision, incident.revision)
-            state = IncidentState.load(db, incident.id, revision)
-            replayed = replayer.replay(db, state, until_s)
-            logged_s = db.get_one(Entry, (incident.id, revision)).received_at if moment.revision else incident.now
-            time_s = moment.time.timestamp() if moment.time else logged_s
-            raster = replayed.map.raster(time_s)
-            made.append(
-                MapView(
-                    time=time_s,
-                    revision=revision,
-                    odds=views.odds_at(replayed, time_s, replayer.memo),
-                    heatmap=views.heatmap_of(raster, state.frame),
-                    contours=views.contours_of(raster, state.frame),
-                )
-            )
-    with attempt.finishing(result=MapViews(views=made).model_dump(mode="json")):
-        pass

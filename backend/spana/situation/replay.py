@@ -7,26 +7,22 @@ import shapely
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from spana.log.batches import lon_lat, unpack
-from spana.log.entries import STATED_KINDS, Consensus, Flight, Search, Track
-from spana.log.state import IncidentState, Record
+from spana.log.entries import STATED_KINDS, Clue, Flight
+from spana.log.state import IncidentState
 from spana.server.tables import Entry, Incident
-from spana.situation.airborne import sweep_width_m, what_flights_show
+from spana.situation.airborne import what_flights_show
+from spana.situation.evidence import Evidence, Steps, grounds_of, in_order
 from spana.situation.flights import FlightLog, Flown, all_listened
 from spana.situation.memo import Memo
 from spana.situation.prior import Prior, prior_of
 from spana_models.lost_person import branch
-from spana_models.probability.coverage import TimedTrack, sector_miss, track_miss
 from spana_models.probability.hypotheses import Hypotheses, grid_holding
 from spana_models.probability.map import ProbabilityMap
 from spana_models.radio.fix import Fix
 from spana_models.radio.readings import Readings
-from spana_models.sectors import mend
 
 LEAST_EFFECTIVE_SHARE = 0.2
 """Walkers are drawn afresh when their effective number falls below this share of them."""
-
-Evidence = Record[Search | Track | Consensus]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +36,12 @@ class Checkpoint:
 class Replayed:
     state: IncidentState
     prior: Prior
+    steps: Steps
     map: ProbabilityMap
     flights: list[Flown]
     readings: Readings
     fixes: list[tuple[Fix, float]]
     """Each contact, with the chance that it is the missing person's phone."""
-
-
-def _in_order(state: IncidentState) -> list[Evidence]:
-    """A consensus comes straight after what its assessors saw, and before all that was received later."""
-    evidence: list[Evidence] = [*state.reports, *state.all(Consensus)]
-    return sorted(evidence, key=lambda r: (r.body.seen_revision if isinstance(r.body, Consensus) else r.id, r.id))
 
 
 class Replayer:
@@ -75,33 +66,30 @@ class Replayer:
         log = self.memo.get("flights", state.frame, partial(FlightLog, state.frame))
         log.catch_up(db, state)
         flights = log.flown(state, state.revision)
-        readings, evidence = all_listened(flights), _in_order(state)
-        start = self._start(state, prior, evidence, readings)
-        typed = self._fold(db, state, log, start, evidence)
+        readings, evidence = all_listened(flights), in_order(state)
+        steps = Steps(state, evidence, self._start(state, prior, evidence, readings), log, self.memo)
+        typed = self._fold(db, steps)
         current = self.memo.get("fresh", typed, partial(_with_fresh_walkers, typed, prior, evidence))
         if not flights:
-            return Replayed(state, prior, current, flights, readings, [])
+            return Replayed(state, prior, steps, current, flights, readings, [])
         shown = self.memo.get(
             "shown",
             (flights, current.hypotheses, next(reversed(state.history))),
             partial(what_flights_show, state, flights, readings, current.hypotheses, self.memo),
         )
         final = shown.applied_to(current)
-        return Replayed(state, prior, final, flights, readings, shown.located(current, final))
-
-    def _grounds_m(self, state: IncidentState, record: Evidence) -> list[shapely.Geometry]:
-        body = record.body
-        areas = body.sectors if isinstance(body, Consensus) else [body] if isinstance(body, Search) else []
-        name = "grounds", record.revision
-        return self.memo.get(name, state.frame, lambda: [mend(state.metres(area.geometry)) for area in areas])
+        return Replayed(state, prior, steps, final, flights, readings, shown.located(current, final))
 
     def _start(
         self, state: IncidentState, prior: Prior, evidence: list[Evidence], readings: Readings
     ) -> ProbabilityMap:
-        """The map before evidence, on a grid that holds every sector and every place where something was heard."""
-        grounds_m = [ground for record in evidence for ground in self._grounds_m(state, record)]
+        """The map before evidence, on a grid that holds every sector, clue and packet."""
+        grounds_m = [ground for record in evidence for ground in grounds_of(state, record, self.memo)]
         grounds_m = [ground for ground in (*state.ground_m.values(), *grounds_m) if not ground.is_empty]
         boxes = [prior.bounds_m, *map(tuple, shapely.bounds(grounds_m).reshape(-1, 4))]
+        for clue in state.all(Clue):
+            xy_m = state.frame.to_metres(clue.body.lon_lat)
+            boxes.append((*xy_m - clue.body.uncertainty_m, *xy_m + clue.body.uncertainty_m))
         if len(heard_m := readings.xy_m[readings.heard]):
             boxes.append((*heard_m.min(axis=0), *heard_m.max(axis=0)))
         grid = grid_holding(boxes)
@@ -116,28 +104,19 @@ class Replayer:
         key = prior, grid, hypotheses.spots_m.tobytes(), phone_transmits
         return self.memo.get("start", key, partial(ProbabilityMap.before_evidence, hypotheses, cells, phone_transmits))
 
-    def _fold(
-        self, db: Session, state: IncidentState, log: FlightLog, start: ProbabilityMap, evidence: list[Evidence]
-    ) -> ProbabilityMap:
-        """Apply searches and consensuses in order, from the last checkpoint if the log has only grown since."""
-        flights = [(flight.id, sweep_width_m(state, flight)) for flight in state.all(Flight)]
-        kept = self.memo.get("checkpoint", (start, flights, state.locator), lambda: [Checkpoint((), start)])
-        revisions = tuple(record.revision for record in evidence)
-        point = kept[0] if revisions[: len(kept[0].after)] == kept[0].after else Checkpoint((), start)
-        current, hypotheses = point.map, start.hypotheses
-        for record in evidence[len(point.after) :]:
-            body, time_s, grounds_m = record.body, record.observed_at, self._grounds_m(state, record)
-            if isinstance(body, Search):
-                current = current.after_search(sector_miss(hypotheses, grounds_m[0], body.pod, time_s), time_s)
-            elif isinstance(body, Track):
-                rows = unpack(db.get_one(Entry, (state.incident_id, record.revision)).rows or b"")
-                xy_m = state.frame.to_metres(lon_lat(rows))
-                track = TimedTrack(rows["time_s"], xy_m, body.sweep_width_m, body.max_speed_m_s)
-                current = current.after_search(track_miss(hypotheses, track), time_s)
-            else:
-                if seen := log.flown(state, body.seen_revision):
-                    current = what_flights_show(state, seen, all_listened(seen), hypotheses, Memo()).applied_to(current)
-                current = current.after_consensus(grounds_m, [*(s.poa for s in body.sectors), body.row], time_s)
+    def _fold(self, db: Session, steps: Steps) -> ProbabilityMap:
+        """Apply the evidence in order, from the last checkpoint if the log has only grown since."""
+        state = steps.state
+        # A consensus takes in the live positions that its assessors saw, and debriefs can replace those.
+        flights = [flight.id for flight in state.all(Flight)]
+        debriefs = [report.body.task_id for report in state.reports if report.body.task_id] if flights else []
+        key = steps.start, flights, debriefs, state.locator
+        kept = self.memo.get("checkpoint", key, lambda: [Checkpoint((), steps.start)])
+        revisions = tuple(record.revision for record in steps.evidence)
+        point = kept[0] if revisions[: len(kept[0].after)] == kept[0].after else Checkpoint((), steps.start)
+        current = point.map
+        for record in steps.evidence[len(point.after) :]:
+            current = steps.apply(db, current, record)
         kept[0] = Checkpoint(revisions, current)
         return current
 

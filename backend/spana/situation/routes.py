@@ -1,23 +1,31 @@
 """The probability map and the live picture."""
 
-from fastapi import APIRouter
+from base64 import b64decode
+
+from fastapi import APIRouter, Response
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from spana.api.access import Db, Viewer
-from spana.jobs.service import JobRead, find_job, submit
+from spana.api.uploads import download
+from spana.jobs.service import JobKind, JobRead, find_job, submit
+from spana.server.database import Json
 from spana.server.errors import NotFoundError
-from spana.server.fields import Key
-from spana.server.tables import Snapshot
-from spana.situation.schemas import MapViews, MapViewsRequest, Situation
+from spana.server.fields import Key, Model
+from spana.server.tables import Member, Snapshot
+from spana.situation.schemas import Explanation, MapViews, MapViewsRequest, Situation
 
 router = APIRouter(prefix="/incidents/{incident_id}", tags=["Situation"])
+
+
+def stored_situation(db: Session, incident_id: str) -> Situation:
+    return Situation.model_validate(db.scalar(select(Snapshot.situation).filter_by(incident_id=incident_id)) or {})
 
 
 @router.get("/situation")
 def read_situation(db: Db, member: Viewer) -> Situation:
     """The latest that the filter worker has made. It is current when its revision equals the incident's."""
-    stored = db.scalar(select(Snapshot.situation).where(Snapshot.incident_id == member.incident_id))
-    return Situation.model_validate(stored or {})
+    return stored_situation(db, member.incident_id)
 
 
 @router.post("/map-views", status_code=202)
@@ -26,9 +34,35 @@ def request_map_views(db: Db, member: Viewer, request: MapViewsRequest) -> JobRe
     return submit(db, member.incident_id, member.account.name, "map_views", request)
 
 
+def _result(db: Session, member: Member, job_id: str, kind: JobKind) -> Json:
+    job = find_job(db, member.incident_id, job_id)
+    if job.kind != kind or job.result is None:
+        raise NotFoundError("That job has not finished, or made something else.")
+    return job.result
+
+
 @router.get("/map-views/{job_id}")
 def read_map_views(db: Db, member: Viewer, job_id: Key) -> MapViews:
-    job = find_job(db, member.incident_id, job_id)
-    if job.kind != "map_views" or job.result is None:
-        raise NotFoundError("That job has no map views, or has not finished.")
-    return MapViews.model_validate(job.result)
+    return MapViews.model_validate(_result(db, member, job_id, "map_views"))
+
+
+@router.post("/explanations", status_code=202)
+def request_explanation(db: Db, member: Viewer) -> JobRead:
+    """Ask how each entry has changed every sector's POA."""
+    return submit(db, member.incident_id, member.account.name, "explanation", Model())
+
+
+@router.get("/explanations/{job_id}")
+def read_explanation(db: Db, member: Viewer, job_id: Key) -> Explanation:
+    return Explanation.model_validate(_result(db, member, job_id, "explanation"))
+
+
+@router.post("/geotiffs", status_code=202)
+def request_geotiff(db: Db, member: Viewer) -> JobRead:
+    """Ask for the map as a GeoTIFF of probability per cell."""
+    return submit(db, member.incident_id, member.account.name, "geotiff", Model())
+
+
+@router.get("/geotiffs/{job_id}")
+def download_geotiff(db: Db, member: Viewer, job_id: Key) -> Response:
+    return download("probability.tif", "image/tiff", b64decode(_result(db, member, job_id, "geotiff")["base64"]))

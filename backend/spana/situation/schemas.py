@@ -101,6 +101,8 @@ class DroneNow(Model):
     flight_id: int
     name: str
     simulated: bool
+    task_id: int | None
+    """Set if this is no drone, but a team that shares its position."""
     place: Place
     height_m: float
     reported_at: datetime
@@ -153,6 +155,24 @@ class MapView(Model):
 
 class MapViews(Model):
     views: list[MapView]
+
+
+class Step(Model):
+    """The map after one piece of evidence."""
+
+    revision: int | None = None
+    """Its log entry. Null for the starting map and for the live positions and readings, which come last."""
+    summary: str
+    author: str | None = None
+    time: datetime | None = None
+    poa: dict[int, float]
+    """By sector id."""
+    row: float
+
+
+class Explanation(Model):
+    revision: int
+    steps: list[Step]
 
 
 class Changed(Model):

@@ -80,22 +80,22 @@ def contours_of(raster: Raster, frame: Frame) -> list[Contour]:
     ]
 
 
-def _basis(prior: Prior) -> str:
+def basis_of(prior: Prior) -> str:
     if prior.rings is None:
         return "There is no last known point, so all ground starts equally likely."
     people = f"people in the category “{prior.category}” ({prior.terrain})"
     if prior.simulation is None:
-        return f"Published distances for {people}. Map data and a time would sharpen it. {prior.rings.note}"
+        return f"Published distances for {people}. Map data and a time would sharpen it. {prior.rings.note}".strip()
     ground = "the incident's streets and terrain" if prior.landscape else "featureless ground, as there is no map data"
     when = "until they stop" if prior.seen_s is None else "since the time last seen"
-    return f"Simulated {people} walk {ground} {when}, fitted to published distances. {prior.rings.note}"
+    return f"Simulated {people} walk {ground} {when}, fitted to published distances. {prior.rings.note}".strip()
 
 
 def prediction_of(prior: Prior, frame: Frame) -> Prediction:
     quantiles = zip(RING_SHARES, prior.rings.quantiles_m, strict=True) if prior.rings else ()
     hazards = hazards_near(prior.landscape, START_M) if prior.landscape else []
     return Prediction(
-        basis=_basis(prior).strip(),
+        basis=basis_of(prior),
         moving=prior.seen_s is not None,
         rings=[Ring(share=share, radius_m=radius_m) for share, radius_m in quantiles],
         hazards=[

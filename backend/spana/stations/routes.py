@@ -1,17 +1,17 @@
 """Ground stations and recorded logs, as a coordinator manages them."""
 
-import numpy as np
 from fastapi import APIRouter
 from sqlalchemy import select
 
 from spana.api.access import CoordinatorWriter, Db, ViewedState
 from spana.api.uploads import SmallUpload
-from spana.log.batches import blank_rows
+from spana.formats.signal_log import read_signal_log
 from spana.log.entries import Assignment, Flight, Locator, SweepWidth
 from spana.log.state import IncidentState
 from spana.server.fields import Key, Model, Name, Serial
 from spana.server.tables import Station
 from spana.stations import service
+from spana.stations.recordings import LogImport, import_recording
 from spana_models.errors import InputError
 from spana_models.radio.locating import ESTIMATORS
 from spana_models.radio.steering import POLICIES
@@ -48,12 +48,6 @@ class RouteChoice(Model):
 class LocatorChoice(Model):
     estimator: Name
     policy: Name
-
-
-class LogImport(Model):
-    accepted: int
-    heard: int
-    refused: list[str]
 
 
 def _describe(state: IncidentState, station: Station) -> StationRead:
@@ -107,4 +101,4 @@ def choose_locator(log: CoordinatorWriter, choice: LocatorChoice) -> None:
 @router.post("/signal-logs", status_code=201)
 def import_signal_log(upload: SmallUpload, log: CoordinatorWriter) -> LogImport:
     """A recorded log with the columns `time,lat,lon,height_m,rss_dbm`. It becomes a flight of its own."""
-    return LogImport(accepted=0, heard=0, refused=[str((np, blank_rows))])
+    return import_recording(log, upload.name, read_signal_log(upload.content, upload.name))

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from spana.api.access import CurrentStation, Db
+from spana.geo.drawing import wrapped
 from spana.log.entries import Flight
 from spana.log.service import Writer
 from spana.log.state import IncidentState
@@ -21,15 +22,13 @@ def read_briefing(db: Db, station: CurrentStation) -> Briefing:
     if isinstance(flight, Flight) and flight.assignment:
         plan = find_plan(db, incident.id, flight.assignment.plan_id)
         route = find_route(plan, flight.assignment.route_number)
-        points = zip(route.line.coordinates, route.heights_m or [], strict=True)
+        points = zip(wrapped(route.line.coordinates).tolist(), route.heights_m or [], strict=True)
         assigned = AssignedRoute(
             plan_id=plan.id,
             plan_number=plan.number,
             route_number=route.number,
             speed_m_s=route.speed_m_s,
-            waypoints=[
-                Waypoint(lat=lat, lon=(lon + 180) % 360 - 180, height_m=height) for (lon, lat), height in points
-            ],
+            waypoints=[Waypoint(lat=lat, lon=lon, height_m=height) for (lon, lat), height in points],
         )
     return Briefing(
         station=station.name, incident=incident.name, is_exercise=incident.is_exercise, now=incident.now, route=assigned

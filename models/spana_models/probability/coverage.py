@@ -1,13 +1,14 @@
 """The chance that a search missed each hypothesis, from a typed POD or from where the searcher went."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from spana_models.arrays import Floats
+from spana_models.arrays import Bools, Floats
 from spana_models.probability.hypotheses import Hypotheses
 from spana_models.walkers import Walkers
 
@@ -17,6 +18,9 @@ LONGEST_LEG_M = 1000.0
 LEAST_MISS = 0.01
 """However often one searcher passes, the person may be hidden from them."""
 MAX_SAMPLES = 2_000_000
+_STRIDE_M = 60.0
+_JITTER_M = 4.0
+_SLOWING_S = 20.0
 _WINDOW_S = 60.0
 _WALKER_TOP_SPEED_M_S = 4.0
 
@@ -37,18 +41,41 @@ class TimedTrack:
     sweep_width_m: float
     max_speed_m_s: float
 
+    @cached_property
+    def _legs(self) -> tuple[Floats, Floats, Floats]:
+        """The times and positions of the fixes that are used, and the metres that each leg between them earns."""
+        # Fixes that come faster than this show the receiver's jitter more than the searcher's movement.
+        kept = np.unique(self.time_s // (_STRIDE_M / self.max_speed_m_s), return_index=True)[1]
+        kept = np.union1d(kept, np.arange(len(self.time_s))[-1:])
+        time_s, xy_m = self.time_s[kept], self.xy_m[kept]
+        seconds, legs_m = np.diff(time_s), np.diff(xy_m, axis=0)
+        length_m = np.hypot(*legs_m.T)
+        travel = length_m > seconds * self.max_speed_m_s
+        # A car that slows for a junction is still travelling.
+        travelling = np.searchsorted(time_s[:-1][travel], time_s[1:] + _SLOWING_S) > np.searchsorted(
+            time_s[1:][travel], time_s[:-1] - _SLOWING_S
+        )
+        earns = ~travelling & (seconds <= LONGEST_GAP_S) & (length_m >= _JITTER_M) & (length_m <= LONGEST_LEG_M)
+        return time_s, xy_m, length_m * earns
+
+    @property
+    def searched_m(self) -> float:
+        return float(self._legs[2].sum())
+
+    def searching_at(self, times_s: Floats) -> Bools:
+        time_s, _, length_m = self._legs
+        return np.asarray(np.append(length_m, 0)[np.searchsorted(time_s, times_s, "right") - 1] > 0)
+
     def samples(self, step_m: float) -> tuple[Floats, Floats, Floats]:
         """Times and positions along the legs that earn credit, and the area swept at each."""
-        seconds, legs_m = np.diff(self.time_s), np.diff(self.xy_m, axis=0)
-        length_m = np.hypot(*legs_m.T)
-        earns = (seconds <= LONGEST_GAP_S) & (length_m <= np.minimum(seconds * self.max_speed_m_s, LONGEST_LEG_M))
-        step_m = max(step_m, length_m[earns].sum() / MAX_SAMPLES)
-        pieces = np.where(earns, np.ceil(length_m / step_m), 0).astype(np.int64)
+        time_s, xy_m, length_m = self._legs
+        seconds, legs_m = np.diff(time_s), np.diff(xy_m, axis=0)
+        pieces = np.ceil(length_m / max(step_m, self.searched_m / MAX_SAMPLES)).astype(np.int64)
         leg = np.repeat(np.arange(len(pieces)), pieces)
         share = (np.arange(len(leg)) - (np.cumsum(pieces) - pieces)[leg] + 0.5) / pieces[leg]
         return (
-            self.time_s[leg] + share * seconds[leg],
-            self.xy_m[leg] + share[:, None] * legs_m[leg],
+            time_s[leg] + share * seconds[leg],
+            xy_m[leg] + share[:, None] * legs_m[leg],
             self.sweep_width_m * length_m[leg] / pieces[leg],
         )
 

@@ -1,6 +1,5 @@
 """What receivers say of each hypothesis. Only one whose phone transmits is affected."""
 
-
 import numpy as np
 
 from spana_models.arrays import Floats

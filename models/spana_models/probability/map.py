@@ -95,11 +95,24 @@ class ProbabilityMap:
         """The probability that one contact, with these odds, is the phone and that the person is with it."""
         return float((self.probabilities(TRANSMITTING) / self.heard[TRANSMITTING]) @ odds)
 
-    def after_consensus(self, grounds_m: Sequence[shapely.Geometry], poa: Sequence[float], time_s: float) -> Self:
-        """Give each area, and last ROW, its POA, and keep the shape of the map inside it."""
-        area = self.hypotheses.area_of_place(grounds_m)[self.hypotheses.place_at(time_s)]
-        held = np.bincount(area, self.weights.sum(axis=0), len(poa))
-        return self.after_observation(np.asarray(poa)[area] / held[area])
+    def after_consensus(
+        self,
+        grounds_m: Sequence[shapely.Geometry],
+        poa: Sequence[float],
+        time_s: float,
+        kept_m: shapely.Geometry | None = None,
+    ) -> Self:
+        """Give each area, and last ROW, its POA, and keep the shape of the map inside it.
+
+        Ground in `kept_m` keeps its probability, and `poa` then shares out the rest.
+        """
+        area_of_place = self.hypotheses.area_of_place(grounds_m)
+        if kept_m is not None:
+            area_of_place[self.hypotheses.places_in(kept_m)] = len(poa)
+        area = area_of_place[self.hypotheses.place_at(time_s)]
+        held = np.bincount(area, self.probabilities(), len(poa) + 1)
+        wanted = np.append(np.multiply(poa, held[:-1].sum()), held[-1])
+        return self.after_observation(wanted[area] / held[area])
 
     def with_walkers(self, walkers: Walkers, parents: Ints) -> Self:
         """The same map on fresh walkers, drawn from the old ones in proportion to their weights."""

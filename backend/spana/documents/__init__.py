@@ -1,0 +1,1 @@
+"""What is printed or exported: task sheets, reports, maps and tables."""

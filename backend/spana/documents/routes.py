@@ -1,0 +1,3 @@
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/incidents/{incident_id}", tags=["Documents"])

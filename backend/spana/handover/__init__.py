@@ -1,0 +1,1 @@
+"""Operational periods, closing, and moving or erasing an incident."""

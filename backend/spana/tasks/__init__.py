@@ -1,0 +1,1 @@
+"""Resources, the tasks that they are given, and their debriefs."""

@@ -1,0 +1,88 @@
+"""What next: the sectors that pay best per hour, and where to send the teams at hand."""
+
+import numpy as np
+
+from spana.log.entries import Resource
+from spana.log.state import IncidentState, Record
+from spana.server.fields import Model
+from spana.situation.schemas import Odds
+from spana.tasks.resources import DEFAULTS, team_sweep_width_m
+from spana_models import allocation
+from spana_models.arrays import Floats
+
+
+class SectorAdvice(Model):
+    sector_id: int
+    name: str
+    poa: float
+    success_per_h: float
+    """The POS that an average free team would earn in its first hour there."""
+    ideal_hours: float
+    """Its team-hours if teams could be divided freely (Charnes-Cooper)."""
+    being_searched: bool
+    """An open task covers it, and the advice allows for what that should achieve."""
+
+
+class Proposal(Model):
+    resource_id: int
+    resource: str
+    sector_id: int
+    sector: str
+    pod: float
+    pos: float
+
+
+class WhatNext(Model):
+    sectors: list[SectorAdvice]
+    """Best first."""
+    proposals: list[Proposal]
+    pos: float
+    """Of all the proposals together. Travel time is not counted."""
+
+
+def _coverage_per_h(resource: Resource, area_m2: Floats) -> Floats:
+    width_m = team_sweep_width_m(resource)
+    return allocation.coverage_per_h(sweep_width_m=width_m, speed_m_s=resource.speed_m_s, area_m2=area_m2)
+
+
+def free_resources(state: IncidentState) -> list[Record[Resource]]:
+    booked = {task.body.resource_id for task in state.open_tasks}
+    return [resource for resource in state.all(Resource) if resource.id not in booked]
+
+
+def what_next(state: IncidentState, odds: Odds, hours: float) -> WhatNext:
+    sectors = [s for s in odds.sectors if s.sector_id in state.ground_m and state.ground_m[s.sector_id].area > 0]
+    if not sectors:
+        return WhatNext(sectors=[], proposals=[], pos=0)
+    index_of = {sector.sector_id: index for index, sector in enumerate(sectors)}
+    area_m2 = np.array([state.ground_m[sector.sector_id].area for sector in sectors])
+    left, busy = np.array([sector.poa for sector in sectors]), set()
+    for task in (task.body for task in state.open_tasks if task.body.sector_id in index_of):
+        index, task_hours = index_of[task.sector_id or 0], (task.due_at - task.assigned_at).total_seconds() / 3600
+        left[index] *= np.exp(-_coverage_per_h(task.resource, area_m2)[index] * task_hours)
+        busy.add(index)
+
+    teams = free_resources(state)
+    yardstick = Resource(name="Foot team", type="foot", **DEFAULTS["foot"].model_dump())
+    rates = np.array([_coverage_per_h(team, area_m2) for team in [team.body for team in teams] or [yardstick]])
+    success = allocation.success_per_h(left, rates.mean(axis=0))
+    ideal_hours = allocation.charnes_cooper(left, rates.mean(axis=0), hours * len(rates))
+    ranked = [
+        SectorAdvice(
+            **sectors[index].model_dump(),
+            success_per_h=success[index],
+            ideal_hours=ideal_hours[index],
+            being_searched=index in busy,
+        )
+        for index in np.argsort(-success, kind="stable")
+    ]
+    pod, proposals = -np.expm1(-rates[: len(teams)] * hours), []
+    for team, its_pod, index in zip(teams, pod, allocation.assign_teams(left, pod).sectors, strict=True):
+        if index != allocation.UNASSIGNED:
+            sector, pos = sectors[index], left[index] * its_pod[index]
+            names = {"resource": team.body.name, "sector": sector.name}
+            proposals.append(
+                Proposal(resource_id=team.id, sector_id=sector.sector_id, pod=its_pod[index], pos=pos, **names)
+            )
+            left[index] -= pos
+    return WhatNext(sectors=ranked, proposals=proposals, pos=sum(proposal.pos for proposal in proposals))
