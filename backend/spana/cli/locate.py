@@ -30,7 +30,7 @@ def locate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write a .geojson map.")] = None,
-    estimator: Annotated[str, typer.Option(help="Those other than field are the thesis's, for comparison.")] = "field",
+    estimator: Annotated[str, typer.Option(help="field, field-walking, or one of the thesis's.")] = "field",
     follow: Annotated[
         bool, typer.Option("--follow", help="Read the CSV from standard input, and answer each row with a JSON line.")
     ] = False,
@@ -84,7 +84,7 @@ def _locate_in_log(path: Path, estimator: str, output: Path | None, *, as_json: 
     fixes = locate_all(readings, estimator=estimator)
     if not fixes:
         raise InputError(f"The phone was never heard in {path.name}: no usable row has a value under rss_dbm.")
-    if estimator != "field":
+    if not estimator.startswith("field"):
         tell(f"The {estimator} estimator is for comparison. Its regions are far too small on real signals.")
     if output:
         labels = ["Phone", *(f"Other contact {number}" for number in range(1, len(fixes)))]

@@ -22,7 +22,7 @@ PAUSE_CHANCE = 0.03
 """The chance that the silence in one place means only that the phone paused, or the antenna faced away."""
 
 FADING_DB = 3.5
-FORECAST_ERROR_DB = 3.0
+FORECAST_ERROR_DB = 5.0
 _STEP_DB = 2.5
 _MARGINS_DB = np.arange(-35.0, 25.1, _STEP_DB)
 _AUDIBLE = 1 / (1 + np.exp(-1.7 * _MARGINS_DB / FADING_DB))  # The logistic curve closest to the normal one.

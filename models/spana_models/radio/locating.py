@@ -23,6 +23,11 @@ ESTIMATORS: dict[str, Method[Callable[[Contact], Surface]]] = {
     "field": Method(
         "Field model", "Allows for unknown power, obstacles and drop-outs. Use it on real searches.", field_likelihood
     ),
+    "field-walking": Method(
+        "Field model, person walking",
+        "Follows a person who is known to be on the move, at the price of a larger region.",
+        partial(field_likelihood, walking_share=0.9),
+    ),
     **{
         name: Method(method.label, method.summary, partial(_from_raster, method.run))
         for name, method in live.ESTIMATORS.items()

@@ -7,19 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spana_models.arrays import Floats
+from spana_models.arrays import Bools, Floats
 from spana_models.radio.spots import Spots
 
 NEAR_FIELD_M2 = 9.0
 """Added to squared distances: neither the receiver's position nor the phone's height is known better."""
 
 NULL_DEPTH = 0.05
+"""The share of the power that scattering still brings straight up from an upright dipole."""
+
 VERTICAL_STRETCH = 4.0
 """Shadowing changes this much faster with height than across the ground, since obstacles are wider than tall."""
 
 DROPOUT_SLOPE_DB_M = 0.2
 DROPOUT_MARGIN_DB = 3.0
-DROPOUT_SHARE = 1.0
+"""The most that a level plausibly falls from one spot to another, per metre and at no distance."""
+
 RECEIVER_OFFSET_DB = 6.0
 
 
@@ -30,7 +33,6 @@ class Clutter:
     shadowing_db: float
     correlation_m: float
     fading_db: float
-    growth: float = 0.0
 
     def shadowing(self, apart_m: Floats) -> Floats:
         """The covariance of the shadowing, in dB², between places so far apart."""
@@ -80,33 +82,32 @@ def trend_terms(xyz_m: Floats, phones_m: Floats) -> Floats:
 
 
 class Noise:
-    """What the trend leaves unexplained at a set of spots."""
+    """What the trend leaves unexplained at a set of spots, for a phone that moves no faster than a given speed."""
 
-    def __init__(self, spots: Spots) -> None:
-        self._apart_m = separation_m(spots.xyz_m, spots.xyz_m)
+    def __init__(self, spots: Spots, phone_speed_m_s: float = 0.0) -> None:
+        self.apart_m = separation_m(spots.xyz_m, spots.xyz_m)
         # Part of the fading comes from the airframe and the ground, and does not average out within a spot.
         self._fading_share = 0.5 + 1 / spots.rows
         same_receiver = spots.receiver[:, None] == spots.receiver
-        self._depth = np.minimum(np.where(same_receiver, spots.level_db, -np.inf).max(axis=1) - spots.level_db, 30) / 20
-        self._fixed = np.diag(self._dropout_db(spots, same_receiver) ** 2)
+        moved_m = self.apart_m + phone_speed_m_s * np.abs(spots.time_s[:, None] - spots.time_s)
+        self._fixed = np.diag(_dropout_db(spots.level_db, np.where(same_receiver, moved_m, np.inf)) ** 2)
         if not same_receiver.all():
-            self._fixed += same_receiver * self._offset_db(spots, same_receiver) ** 2
-
-    def _dropout_db(self, spots: Spots, same_receiver: Floats) -> Floats:
-        """Heavy tails: a spot far quieter than a neighbour has probably dropped out, and may be wrong by as much."""
-        floor_db = np.where(same_receiver, spots.level_db - DROPOUT_SLOPE_DB_M * self._apart_m, -np.inf).max(axis=1)
-        return DROPOUT_SHARE * np.maximum(floor_db - spots.level_db - DROPOUT_MARGIN_DB, 0)
-
-    @staticmethod
-    def _offset_db(spots: Spots, same_receiver: Floats) -> Floats:
-        """How far each spot's receiver may differ from the busiest one: at least as far as their levels do."""
-        counts = same_receiver.sum(axis=1)
-        mean_db = same_receiver @ spots.level_db / counts
-        busiest = np.argmax(counts)
-        return np.where(same_receiver[busiest], 0, np.hypot(RECEIVER_OFFSET_DB, mean_db - mean_db[busiest]))
+            self._fixed += same_receiver * _offset_db(spots.level_db, same_receiver) ** 2
 
     def covariance(self, clutter: Clutter) -> Floats:
         """In dB², shape (spots, spots)."""
-        scale = 1 + clutter.growth * self._depth
-        fading_db2 = clutter.fading_db**2 * self._fading_share
-        return clutter.shadowing(self._apart_m) * scale * scale[:, None] + np.diag(fading_db2) + self._fixed
+        return clutter.shadowing(self.apart_m) + np.diag(clutter.fading_db**2 * self._fading_share) + self._fixed
+
+
+def _dropout_db(level_db: Floats, apart_m: Floats) -> Floats:
+    """Heavy tails: a spot far quieter than a neighbour has probably dropped out, and may be wrong by as much."""
+    floor_db = np.max(level_db - DROPOUT_SLOPE_DB_M * apart_m, axis=1) - DROPOUT_MARGIN_DB
+    return np.asarray(np.maximum(floor_db - level_db, 0))
+
+
+def _offset_db(level_db: Floats, same_receiver: Bools) -> Floats:
+    """How far each spot's receiver may differ from the busiest one: at least as far as their levels do."""
+    counts = same_receiver.sum(axis=1)
+    mean_db = same_receiver @ level_db / counts
+    busiest = np.argmax(counts)
+    return np.where(same_receiver[busiest], 0, np.hypot(RECEIVER_OFFSET_DB, mean_db - mean_db[busiest]))

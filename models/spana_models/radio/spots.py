@@ -16,7 +16,8 @@ FOVEA_M = 100.0
 SOFT_MAXIMUM_DB = 3.0
 """Fades and the airframe take far more off a signal than they ever add, so a spot's level leans to its loudest."""
 
-SLOTS = 8 * MOST_RECEIVERS
+MOST_PERIODS = 6
+SLOTS = (MOST_PERIODS + 2) * MOST_RECEIVERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +34,16 @@ class Spots:
     def __len__(self) -> int:
         return len(self.time_s)
 
-    def loud_centre_m(self) -> Floats:
-        weights = np.exp((self.level_db - self.level_db.max()) / SOFT_MAXIMUM_DB)
+    def loud_centre_m(self, handicap_db: Floats | float = 0.0) -> Floats:
+        """The middle of the loudest spots, after taking a handicap off each level."""
+        level_db = self.level_db - handicap_db
+        weights = np.exp((level_db - level_db.max()) / SOFT_MAXIMUM_DB)
         return np.asarray(weights @ self.xyz_m[:, :2] / weights.sum())
 
 
-def pool(packets: Readings, centre_m: Floats, most: int, period_s: float = math.inf) -> Spots:
-    """Pool packets into at most `most` spots. Visits to a place are pooled too, within periods of `period_s`."""
-    spot = number_spots(packets, centre_m, most, period_s)
+def pool(packets: Readings, centre_m: Floats, most: int, periods: int = 1) -> Spots:
+    """Pool packets into at most `most` spots. Visits to a place are pooled too, within each of some equal periods."""
+    spot = number_spots(packets, centre_m, most, periods)
     weight = np.exp(packets.rss_dbm / SOFT_MAXIMUM_DB)
     total, rows = np.bincount(spot, weight), np.bincount(spot).astype(np.float64)
     share = weight / total[spot]
@@ -52,19 +55,20 @@ def pool(packets: Readings, centre_m: Floats, most: int, period_s: float = math.
     return Spots(np.column_stack(xyz_m), time_s, SOFT_MAXIMUM_DB * np.log(total / rows), weakest_db, rows, receiver)
 
 
-def number_spots(readings: Readings, centre_m: Floats, most: int, period_s: float = math.inf) -> Ints:
+def number_spots(readings: Readings, centre_m: Floats, most: int, periods: int = 1) -> Ints:
     """The spot that each row falls in, counting from 0."""
     east_m, north_m = (readings.xy_m - centre_m).T
     reach = np.sqrt(east_m**2 + north_m**2) / FOVEA_M + 1e-9
     per_m = np.arcsinh(reach) / reach / FINEST_M
     layers = (readings.height_m - readings.height_m[-1]) / FINEST_M
-    periods = (readings.time_s[-1] - readings.time_s) / period_s
-    return _number(np.column_stack([east_m * per_m, north_m * per_m, layers, periods]), readings.receiver, most)
+    age_s = readings.time_s[-1] - readings.time_s
+    kind = readings.receiver * periods + (age_s * (periods / (age_s[0] + 1))).astype(np.int64)
+    return _number(np.column_stack([east_m * per_m, north_m * per_m, layers]), kind, most)
 
 
 @kernel
-def _number(cells: Floats, receiver: Ints, most: int) -> Ints:
-    """Give each row a spot, enlarging the cells until they number at most `most`, or one per receiver."""
+def _number(cells: Floats, kind: Ints, most: int) -> Ints:
+    """Give each row a spot, enlarging the cells until they number at most `most`, or one per kind of row."""
     spot = np.empty(len(cells), np.int64)
     keys, numbers = np.empty(SLOTS, np.int64), np.empty(SLOTS, np.int64)
     scale = 1.0
@@ -73,7 +77,7 @@ def _number(cells: Floats, receiver: Ints, most: int) -> Ints:
             numbers[slot] = -1
         count = 0
         for row in range(len(cells)):
-            key = receiver[row]
+            key = kind[row]
             for axis in range(cells.shape[1]):
                 key = key * 4099 + math.floor(cells[row, axis] * scale + 0.5)
             slot = (key * 2654435761 >> 12) % SLOTS

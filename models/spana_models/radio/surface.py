@@ -69,6 +69,10 @@ class Surface:
     def of_raster(cls, raster: Raster) -> Self:
         return cls.normalised(*raster.grid.axes_m(), raster.values.astype(np.float64))
 
+    @property
+    def middle_m(self) -> Floats:
+        return np.array([self.x_m[len(self.x_m) // 2], self.y_m[len(self.y_m) // 2]])
+
     @cached_property
     def points_m(self) -> Floats:
         return mesh_points(self.x_m, self.y_m)
