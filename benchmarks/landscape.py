@@ -1,6 +1,6 @@
 """Loading maps beside osmnx, and the quality of proposed sectors: `python -m benchmarks.landscape FOLDER`.
 
-FOLDER holds the OSM extracts named below.
+FOLDER holds `osm/` with the extracts named below.
 """
 
 import argparse
@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--only", choices=parts)
     options = parser.parse_args()
     for name in [options.only] if options.only else parts:
-        parts[name](options.folder)
+        parts[name](options.folder / "osm")
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ SITES = {
     "oslo_east": Site(59.91508, 10.74988),
     "pikesville_suburb": Site(39.37775, -76.67980),
     "porto_alegre": Site(-30.03198, -51.22164, "porto_alegre_elevation.tif"),
+    "portland_grid": Site(45.51982, -122.68430),
+    "herrenberg_old_town": Site(48.59392, 8.86574),
+    "porto_large": Site(41.14568, -8.60729),
 }
 
 

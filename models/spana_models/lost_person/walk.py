@@ -20,7 +20,18 @@ from spana_models.lost_person.ground import (
     height_at,
     lean_kernel,
 )
-from spana_models.lost_person.steps import BACKTRACK, REST, ROUTE, WANDER, Record, Walker, normal, spend, uniform
+from spana_models.lost_person.steps import (
+    BACKTRACK,
+    DIRECTION,
+    REST,
+    ROUTE,
+    WANDER,
+    Record,
+    Walker,
+    normal,
+    spend,
+    uniform,
+)
 
 _BOUT_M = 200.0
 _REST_S = 600.0
@@ -96,11 +107,16 @@ def _set_out(walker: Walker, person: Person) -> None:
 
 
 @lean_kernel
+def _spells_stalled(walker: Walker) -> int:
+    """For how many spells of walking, each about as long as a detour, the walker has got no farther out."""
+    return int((walker.walked_m - walker.stalled_from_m) / (4 * _BOUT_M + 0.4 * walker.farthest_m))
+
+
+@lean_kernel
 def _drift(walker: Walker, person: Person) -> None:
     """Let the aim wander between bouts."""
     turn = normal(walker) * (0.8 if walker.strategy in (WANDER, BACKTRACK) else 0.2)
-    spells_stalled = int((walker.walked_m - walker.stalled_from_m) / (4 * _BOUT_M + 0.4 * walker.farthest_m))
-    if spells_stalled % 2 == 0:
+    if _spells_stalled(walker) % 2 == 0:
         # Someone who is to be found farther out has, on the whole, kept going outward.
         east_m, north_m = walker.x_m - person.start_m[0], walker.y_m - person.start_m[1]
         turn += _OUTWARD_PULL * (walker.aim_x * north_m - walker.aim_y * east_m) / max(walker.out_m, _BOUT_M)
@@ -115,6 +131,9 @@ def _begin_bout(walker: Walker, person: Person, record: Record) -> None:
     if walker.walked_m > 0:
         _drift(walker, person)
     walker.strategy = _pick(walker, person.strategies)
+    if _spells_stalled(walker) >= 2 and uniform(walker) < 0.25:
+        # Paths that only lead round, as in a cemetery, are left in the end.
+        walker.strategy = DIRECTION
     walker.hand = 1.0 if uniform(walker) < 0.5 else -1.0
     if walker.strategy == REST:
         spend(walker, record, walker.x_m, walker.y_m, -_REST_S * log(uniform(walker)))
@@ -139,7 +158,13 @@ def _step(walker: Walker, ground: Ground, person: Person, record: Record) -> Non
 
 
 @lean_kernel
-def _look_round(walker: Walker, ground: Ground, offset_m: float, look_m: float, spots: Floats) -> None:
+def _keeps_distance(walker: Walker, east_m: float, north_m: float) -> bool:
+    """The last stretch must not undo the distance that was drawn."""
+    return bool(abs(sqrt(east_m**2 + north_m**2) - walker.out_m) < 0.07 * walker.out_m + 15)
+
+
+@lean_kernel
+def _look_round(walker: Walker, ground: Ground, start_m: Floats, offset_m: float, look_m: float, spots: Floats) -> None:
     """Find the nearest spot of each kind that is in a clear line: its extra distance, x and y.
 
     Open ground, woods and brush count only from `offset_m` on, since people who leave a route go some way from it.
@@ -160,7 +185,7 @@ def _look_round(walker: Walker, ground: Ground, offset_m: float, look_m: float, 
             if place == UNMAPPED:
                 break
             extra_m = away_m - offset_m if place >= BRUSH else away_m
-            if 0 <= extra_m < spots[place, 0]:
+            if 0 <= extra_m < spots[place, 0] and _keeps_distance(walker, x_m - start_m[0], y_m - start_m[1]):
                 spots[place, 0], spots[place, 1], spots[place, 2] = extra_m, x_m, y_m
             if place in (WATER, STRUCTURE):
                 break
@@ -172,10 +197,9 @@ def _settle(walker: Walker, ground: Ground, person: Person, record: Record, at_h
     """Go to a resting place close by, drawn by its kind's weight and its nearness. This is how water attracts."""
     if cover_at(ground, walker.x_m, walker.y_m) == UNMAPPED:
         return UNMAPPED
-    # The last stretch must not undo the distance that was drawn.
     farthest_m = 0.4 * walker.out_m + 20
     offset_m = min(person.offset_m * exp(_OFFSET_SPREAD * normal(walker)), 0.7 * farthest_m, 2 * _LOOK_M)
-    _look_round(walker, ground, offset_m, min(offset_m + _LOOK_M, farthest_m), spots)
+    _look_round(walker, ground, person.start_m, offset_m, min(offset_m + _LOOK_M, farthest_m), spots)
     for place in range(PLACE_COUNT):
         at_hand[place] = exp(-2 * spots[place, 0] / _LOOK_M)
         spots[place, 0] = at_hand[place] * person.place_weights[place]

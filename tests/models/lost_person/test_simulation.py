@@ -97,6 +97,14 @@ def test_someone_last_seen_indoors_or_afloat_gets_out(around):
     assert ring_errors(simulate(landscape, (0, 0), "dementia", "urban", hours=0, count=1000), (0, 0)).max() < 0.04
 
 
+def test_a_runner_gets_out_of_paths_that_only_lead_round():
+    loop = street((0, 0), (200, 0), (200, 200), (0, 200), (0, 0))
+    assert (
+        ring_errors(simulate(sketch(loop, features=[FIELD]), (0, 0), "runner", "urban", hours=0, count=1000), 0).max()
+        < 0.04
+    )
+
+
 def test_nobody_leaves_an_island():
     sea = Feature("water", "sea", "", FIELD.shape - shapely.box(-200, -200, 200, 200))
     result = simulate(sketch(features=[sea]), (0, 0), "child-1-3", "urban", hours=0, count=300)
