@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-TIMEOUT_MS = 90_000
+# Long enough for a busy machine to compile the kernels of a first plan.
+TIMEOUT_MS = 300_000
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 _SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((finding) => ["serious", "critical"].includes(finding.impact))

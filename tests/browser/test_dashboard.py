@@ -2,26 +2,32 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.incident import Incident
 from tests.support.server import PASSWORD, wait_for
 
+pytestmark = pytest.mark.timeout(1800)
+
 TABLET = {"width": 820, "height": 1180}
 DAY_WATER, DAY_BUILDING, DAY_GROUND = (179, 210, 232), (203, 198, 191), (241, 240, 235)
 
 
-def plan_and_fly(screen, speed_up):
+def plan_and_fly(screen, name, speed_up):
     screen.press("Plan", screen.next_step)
     screen.press("Plan the route")
     expect(screen.next_step).to_contain_text("Simulate the flight")
+    screen.check(f"{name}-plan")
     screen.press("Live", screen.next_step)
     screen.page.get_by_label("Speed-up").select_option(str(speed_up))
     screen.fill("Scenario", "1")
     screen.press("Simulate flight")
     expect(screen.legend).to_contain_text("Track flown")
-    expect(screen.section("Exercise")).to_contain_text(re.compile("(Found|Not found) after"), timeout=500_000)
+    expect(screen.section("Exercise")).to_contain_text(re.compile("(Found|Not found) after"))
     expect(screen.map).to_contain_text("Hidden here")
+    screen.press("Show", screen.section("Exercise"))
+    screen.check(f"{name}-flown")
 
 
 def hide_heatmap(screen):
@@ -36,13 +42,25 @@ def test_a_simulated_flight_in_the_demo_reveals_the_person(coordinator, open_scr
     screen = open_screen(coordinator).visit(demo["id"], "ratings")
     expect(screen.legend).to_contain_text("Probability")
     screen.check("demo-ratings")
-    plan_and_fly(screen, 300)
-    screen.check("demo-flown")
+    plan_and_fly(screen, "demo", 300)
     screen.press("Night theme")
     screen.check("demo-night")
     for tab in ("Incident", "Plan", "Log"):
         screen.go_to(tab)
         screen.check(f"demo-night-{tab.lower()}")
+
+
+def test_a_job_shows_its_progress_and_can_be_cancelled(coordinator, open_screen):
+    incident = Incident(coordinator, exercise=True)
+    incident.plan(planner="mdp", sector_ids=incident.draw_row(2))
+    screen = open_screen(coordinator).visit(incident.id, "live")
+    screen.page.get_by_label("Speed-up").select_option(label="Real time")
+    screen.press("Simulate flight")
+    expect(screen.page.get_by_role("progressbar", name="The simulated flight")).to_be_attached()
+    expect(screen.section("Drones")).to_contain_text("Advised")
+    screen.press("Cancel")
+    expect(screen.button("Simulate flight")).to_be_visible()
+    assert incident.get("/simulation")["job"]["state"] == "cancelled"
 
 
 def test_a_caltopo_file_is_imported_rated_planned_and_flown(real_data, coordinator, open_screen):
@@ -55,8 +73,7 @@ def test_a_caltopo_file_is_imported_rated_planned_and_flown(real_data, coordinat
     screen.upload("Import a table", {"name": "ratings.csv", "mimeType": "text/csv", "buffer": table})
     screen.press("Close the round with 2 sheets")
     expect(screen.column("Consensus", 2)).to_have_text(["65.0%", "25.0%", "10.0%"])
-    plan_and_fly(screen, 1000)
-    screen.check("caltopo-flown")
+    plan_and_fly(screen, "caltopo", 1000)
 
 
 def test_sectors_show_over_monacos_streets_offline(real_data, coordinator, open_screen):

@@ -60,7 +60,7 @@ def open_incident(screen):
     expect(screen.text("Read as decimal degrees: 58.36000, 15.63000")).to_be_visible()
     screen.check("2-new-incident")
     screen.press("Place the point")
-    expect(screen.legend).to_contain_text("Probability per km²")
+    expect(screen.legend).to_contain_text("Probability per")
     expect(screen.map).to_contain_text("LKP")
     screen.check("2-last-known-point")
 
@@ -155,7 +155,7 @@ def collect_ratings(screen, phone):
 
     screen.press("Close the round with 2 sheets")
     expect(screen.column("Consensus", 2)).to_have_text(RATED_POA)
-    expect(screen.page.get_by_role("alert")).to_contain_text("C: Dog handler 6%, Local guide 33%")
+    expect(screen.page.get_by_role("alert")).to_contain_text("C: from 6% (Dog handler) to 33% (Local guide)")
     screen.press("POA")
     expect(screen.text("The chance that the person is in a sector")).to_be_visible()
     screen.check("4-consensus")

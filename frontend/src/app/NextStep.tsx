@@ -21,10 +21,10 @@ function useNextStep(): [TabName, string] | undefined {
   const round = rounds.at(-1);
   const roundIsOpen = round?.result === null;
 
+  if (phone?.pinned_down) return ["live", "The phone is located. Send a team."];
+  if (phone) return ["live", "The phone has been heard. Keep a drone on it."];
   if (incident.role === "assessor" && roundIsOpen) return ["ratings", "Rate the sectors on your own sheet."];
   if (incident.role !== "coordinator") return undefined;
-  if (phone?.pinned_down) return ["live", "The phone is located. Send a team."];
-  if (phone) return ["live", "The phone has been heard. Let the drone home in."];
   if (!incident.last_known_point) return ["incident", "Place the last known point."];
   if (sectors.sectors.length === 0) return ["sectors", "Draw or import the sectors."];
   if (roundIsOpen) return ["ratings", "Collect the sheets, then close the round."];

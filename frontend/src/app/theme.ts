@@ -39,6 +39,8 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-red-filled": "#b3261e",
     "--mantine-color-red-light-color": "#9c1f18",
     "--mantine-color-yellow-light-color": "#6e4700",
+    "--mantine-color-yellow-light": "#fdf3d6",
+    "--mantine-color-teal-light": "#dcf2e9",
     "--mantine-color-teal-light-color": "#055c44",
     "--spana-surface": "#f3f5f8",
   },

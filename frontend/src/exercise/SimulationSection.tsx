@@ -6,10 +6,13 @@ import { api, type Schemas, send } from "@/api/client";
 import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
 import { JobStatus } from "@/jobs/JobStatus";
 import { isUnfinished } from "@/jobs/queries";
+import { useSituation } from "@/live/store";
+import { point } from "@/map/geometry";
+import { zoomTo } from "@/map/store";
 import { type Plan, usePlans, useShownPlan } from "@/plan/queries";
 import { distance, duration } from "@/ui/format";
 import { NumberField } from "@/ui/NumberField";
-import { Section } from "@/ui/Section";
+import { Section, SectionButton } from "@/ui/Section";
 import { useSimulation } from "./queries";
 
 const SPEED_UPS = [1, 10, 30, 60, 120, 300, 1000].map((times) => ({
@@ -19,6 +22,8 @@ const SPEED_UPS = [1, 10, 30, 60, 120, 300, 1000].map((times) => ({
 
 export function SimulationSection() {
   const simulation = useSimulation();
+  const reveal = simulation?.reveal;
+  const fix = useSituation("phones")?.[0];
   const candidates = [useShownPlan(), ...(usePlans().data ?? [])];
   const plan = candidates.find((plan) => plan?.kind === "air" && plan.final);
   const canFly = useIsCoordinator();
@@ -28,8 +33,18 @@ export function SimulationSection() {
     ? `Hides a person by the map's probabilities and flies plan ${plan.number} to look for them.`
     : "Plan a drone route first, then fly it here.";
   return (
-    <Section title="Exercise" hint={!simulation && invitation}>
-      {simulation?.reveal && <Outcome reveal={simulation.reveal} />}
+    <Section
+      title="Exercise"
+      hint={!simulation && invitation}
+      action={
+        reveal && (
+          <SectionButton onClick={() => zoomTo([point(reveal.truth), ...(fix ? [fix.region95] : [])], 15.5)}>
+            Show
+          </SectionButton>
+        )
+      }
+    >
+      {reveal && <Outcome reveal={reveal} />}
       <JobStatus kinds={["simulated_flight"]} title="The simulated flight" />
       {canFly && plan && !isUnfinished(simulation?.job) && <StartFlight plan={plan} again={Boolean(simulation)} />}
     </Section>

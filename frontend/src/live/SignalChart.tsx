@@ -16,6 +16,7 @@ export function SignalChart({ signals }: { signals: Schemas["Signal"][] }) {
       time_s.map((time, index) => ({ time, [`flight${flight_id}`]: rss_dbm[index] })),
     )
     .sort((a, b) => a.time - b.time);
+  const [first, last] = [data[0]?.time ?? 0, data.at(-1)?.time ?? 0];
   const clock = (timeS: unknown) => timeOfDay(1000 * Number(timeS), zone);
   return (
     <figure style={{ margin: 0 }}>
@@ -35,8 +36,14 @@ export function SignalChart({ signals }: { signals: Schemas["Signal"][] }) {
         dotProps={{ r: 1.8, strokeWidth: 0 }}
         withLegend={signals.length > 1}
         valueFormatter={(dbm) => `${Math.round(dbm)} dBm`}
-        xAxisProps={{ type: "number", domain: ["dataMin", "dataMax"], tickCount: 3, tickFormatter: clock }}
+        xAxisProps={{
+          type: "number",
+          domain: ["dataMin", "dataMax"],
+          ticks: [...new Set([first, (first + last) / 2, last])],
+          tickFormatter: clock,
+        }}
         yAxisProps={{ width: 48, domain: ["auto", "auto"], tickCount: 4, tickFormatter: String }}
+        lineChartProps={{ margin: { top: 8, right: 4 } }}
         tooltipProps={{ labelFormatter: clock }}
       />
     </figure>

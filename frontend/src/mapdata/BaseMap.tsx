@@ -11,23 +11,25 @@ import classes from "@/map/map.module.css";
 import { zoomTo } from "@/map/store";
 import { useBase } from "./store";
 
-/** True from a failed online tile until the next one that loads. */
-function useOnlineTilesFail(): boolean {
+/** `failing`: the latest online tile failed. `trusted`: some have loaded and none has ever failed. */
+function useOnlineTileHealth() {
   const map = useMap();
-  const [failing, setFailing] = useState(false);
+  const [latest, setLatest] = useState<"loaded" | "failed">();
+  const [everFailed, setEverFailed] = useState(false);
   useEffect(() => {
     const subscriptions = [
       map.on("error", (event) => {
-        if ("sourceId" in event && event.sourceId === "online-tiles") setFailing(true);
-        else console.error(event.error);
+        if (!("sourceId" in event && event.sourceId === "online-tiles")) return console.error(event.error);
+        setLatest("failed");
+        setEverFailed(true);
       }),
       map.on("sourcedata", (event) => {
-        if (event.sourceId === "online-tiles" && event.tile) setFailing(false);
+        if (event.sourceId === "online-tiles" && event.tile) setLatest("loaded");
       }),
     ];
     return () => subscriptions.forEach((subscription) => subscription.unsubscribe());
   }, [map]);
-  return failing;
+  return { failing: latest === "failed", trusted: latest === "loaded" && !everFailed };
 }
 
 /** The chosen base map. Where tiles fail or end, the incident's own data and the graticule show through. */
@@ -35,7 +37,8 @@ export function BaseMap() {
   const incident = useIncident();
   const config = useConfig();
   const { base, tileUrl, streets, tiles } = useBase();
-  const failing = useOnlineTilesFail() && base === "online";
+  const health = useOnlineTileHealth();
+  const needsBacking = base === "online" && !health.trusted;
   const address = `${location.origin}/api/v1/incidents/${incident.id}`;
 
   const onlyGuide = incident.last_known_point ? undefined : (streets ?? tiles)?.bounds;
@@ -43,19 +46,20 @@ export function BaseMap() {
     if (onlyGuide) zoomTo(cornersOf(onlyGuide));
   }, [onlyGuide]);
 
-  const notice = failing
-    ? "Online tiles are not loading."
-    : config && !base && "Offline, with no streets to show. Add map data under Incident.";
+  const notice =
+    base === "online" && health.failing
+      ? "Online tiles are not loading."
+      : config && !base && "Offline, with no streets to show. Add map data under Incident.";
   return (
     <>
       <Graticule />
-      {streets && (base !== "online" || failing) && (
+      {streets && (base !== "online" || needsBacking) && (
         <IncidentMapData
           data={`${address}/basemap?file=${streets.file_id}`}
           attribution={streets.fictional ? "A generated, fictional place" : OSM_CREDIT}
         />
       )}
-      {tiles && (base === "tiles" || (failing && !streets)) && (
+      {tiles && (base === "tiles" || (needsBacking && !streets)) && (
         <TileFile url={`${address}/tiles.pmtiles?file=${tiles.file_id}`} />
       )}
       {tileUrl && base === "online" && <OnlineTiles url={tileUrl} />}

@@ -74,7 +74,11 @@ export function AirPlanSection() {
   const status = <JobStatus kinds={["air_plan"]} title="Planning" />;
   if (hasPlans && !adjusting) {
     return (
-      <Section title={TITLE} action={<SectionButton onClick={() => setAdjusting(true)}>Plan another</SectionButton>}>
+      <Section
+        title={TITLE}
+        hint="Plan again when the map has changed, or to compare planners."
+        action={<SectionButton onClick={() => setAdjusting(true)}>Plan another</SectionButton>}
+      >
         {status}
       </Section>
     );

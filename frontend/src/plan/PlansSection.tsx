@@ -40,7 +40,7 @@ export function PlansSection() {
     <Loaded query={usePlans()}>
       {(plans) =>
         plans.length > 0 && (
-          <Section title="Plans" hint="The open one is drawn on the map.">
+          <Section title="Plans">
             <Rows>
               {plans.map((plan) => (
                 <ChoosableRow

@@ -40,6 +40,9 @@ export function OddsSection() {
         </Dialog>
       )}
       <OddsTable sectors={odds.sectors} />
+      <Text size="xs" c="dimmed">
+        Density is POA per km². POD and POS count every search so far.
+      </Text>
     </Section>
   );
 }

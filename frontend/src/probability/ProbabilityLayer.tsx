@@ -4,20 +4,28 @@ import { HeatLayer } from "@/map/HeatLayer";
 import { useMapChoices } from "@/mapdata/store";
 import { density } from "@/ui/format";
 
+/** The legend takes the largest of these that keeps its percentages below 100. */
+const UNITS = [
+  { name: "km²", km2: 1 },
+  { name: "hectare", km2: 0.01 },
+];
+const SMALLEST_UNIT = { name: "100 m²", km2: 0.0001 };
+
 export function ProbabilityLayer() {
   const heatmap = useSituation("heatmap");
   const shown = useMapChoices((state) => state.showHeat);
   const [tab] = useTab();
   if (!heatmap || !shown) return null;
+  const unit = UNITS.find(({ km2 }) => heatmap.high_per_km2 * km2 < 1) ?? SMALLEST_UNIT;
   return (
     <HeatLayer
       id="probability"
       faint={tab === "sectors"}
-      title="Probability per km²"
+      title={`Probability per ${unit.name}`}
       pngBase64={heatmap.png}
       corners={heatmap.corners}
-      low={density(heatmap.low_per_km2)}
-      high={`${density(heatmap.high_per_km2)} or more`}
+      low={density(heatmap.low_per_km2 * unit.km2)}
+      high={`${density(heatmap.high_per_km2 * unit.km2)} or more`}
     />
   );
 }

@@ -9,7 +9,8 @@ import type { Round } from "./queries";
 type RatedRow = Schemas["RatedRow"];
 
 const opinions = (row: RatedRow) => Object.entries(row.by_assessor).sort(([, a], [, b]) => a - b);
-const quote = ([assessor, poa]: [string, number]) => `${assessor} ${percent(poa, 0)}`;
+const quote = ([assessor, poa]: [string, number]) => `${percent(poa, 0)} (${assessor})`;
+const extremes = (row: RatedRow) => opinions(row).filter((_, index, all) => index === 0 || index === all.length - 1);
 
 export function RoundResult({ round, result }: { round: Round; result: Schemas["RoundResult"] }) {
   const rows = result.rows.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity));
@@ -63,14 +64,14 @@ export function RoundResult({ round, result }: { round: Round; result: Schemas["
         </Table.Tbody>
       </Table>
       <Text size="xs" c="dimmed">
-        Each dot is one assessor's POA, from 0 to {percent(highest, 0)}. These are the figures as rated; Log shows them
-        as they stand now.
+        Density is POA per km². Each dot is one assessor's POA, from 0 to {percent(highest, 0)}. These are the figures
+        as rated; Log shows them as they stand now.
       </Text>
       {disputed.length > 0 && (
         <Alert color="yellow" title="Assessors disagree. Talk these over." p="sm">
           {disputed.map((row) => (
             <div key={row.name}>
-              <b>{row.name}</b>: {opinions(row).map(quote).join(", ")}
+              <b>{row.name}</b>: from {extremes(row).map(quote).join(" to ")}
             </div>
           ))}
         </Alert>

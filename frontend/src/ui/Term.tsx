@@ -25,7 +25,7 @@ const GLOSSARY = {
 export function Term({ name, children }: { name: keyof typeof GLOSSARY; children?: ReactNode }) {
   const [title, meaning] = GLOSSARY[name];
   return (
-    <Popover width={280} shadow="md" withArrow>
+    <Popover position="top" width={280} shadow="md" withArrow>
       <Popover.Target>
         <UnstyledButton
           fz="inherit"

@@ -44,6 +44,6 @@ export const count = (number: number, noun: string, plural = `${noun}s`) => `${n
 /** An identifier such as `temperate-flat` as words. Hyphens in ranges of numbers stay. */
 export const words = (identifier: string) => identifier.replace(/(?<=\D)[-_]/g, " ");
 
-/** Probability per km². It passes 100% where much of the probability lies in less than a km². */
-export const density = (sharePerKm2: number) =>
-  sharePerKm2.toLocaleString(LOCALE, { style: "percent", maximumSignificantDigits: sharePerKm2 < 0.1 ? 2 : 3 });
+/** Probability per unit of area. It passes 100% where much of the probability lies in less than that unit. */
+export const density = (share: number) =>
+  share.toLocaleString(LOCALE, { style: "percent", maximumSignificantDigits: share < 0.1 ? 2 : 3 });
