@@ -22,6 +22,9 @@ _FIELDS = {
     "reserve_percent": ("reserve", 0.01),
     "range_km": ("range_m", 1000),
 }
+_SENSOR_SETTINGS = {"detection_radius_m": {"phone"}} | dict.fromkeys(
+    ("sweep_width_m", "field_of_view_deg", "sweep_share"), set(CAMERAS)
+)
 
 
 def read_fleet(settings: Mapping[str, Sequence[Any]], count: int | None) -> tuple[Frame, tuple[Drone, ...]]:
@@ -34,6 +37,10 @@ def read_fleet(settings: Mapping[str, Sequence[Any]], count: int | None) -> tupl
                 f"--{name.replace('_', '-')} is given {len(values)} times and the number of drones is {count}. "
                 "Give it once for all of them, or once for each."
             )
+    named = {name.lower() for name in settings.get("sensor", ())}
+    for name, sensors in _SENSOR_SETTINGS.items():
+        if name in settings and named and not named & sensors:
+            raise InputError(f"--{name.replace('_', '-')} applies to none of the named sensors. Leave out --sensor.")
     frame = Frame(*parse_position(settings["start"][0]))
     rows = [{name: values[index % len(values)] for name, values in settings.items()} for index in range(count)]
     return frame, tuple(_drone(row, frame) for row in rows)

@@ -21,7 +21,6 @@ from spana_models.arrays import Bools, Floats
 _MAX_TILES = 150_000
 _MEAN_TURN = 0.8
 """The share of a full turn's time that the books charge for every waypoint."""
-X = {}
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def families(annealer: Annealer, first: Searches, rng: np.random.Generator) -> l
     )
     usual_m = np.mean([paths.length_m(search_m) for search_m in first])
     lengths_m = np.array([min(slot.reach_m, 1.5 * usual_m if slot.drone.limited else usual_m) for slot in fleet.slots])
-    return [lanes, spirals, (annealer.grown(rng, lengths_m) for _ in range(max(1, 6 // len(fleet.slots))))]
+    return [lanes, spirals, (annealer.grown(rng, lengths_m) for _ in range(max(1, 12 // len(fleet.slots))))]
 
 
 def _spirals(fleet: Fleet, centre_m: Floats, hole: float, phase_rad: float) -> Searches:
