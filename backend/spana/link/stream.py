@@ -12,6 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from spana.formats.signal_log import SIGNAL
 from spana.formats.tables import TIME, Table, stream_table
 from spana.link.packets import Packet, plain_address
 from spana_models.errors import InputError
@@ -20,7 +21,6 @@ from spana_models.radio.readings import RSS_LIMITS_DB
 THE_PHONE = "the phone"
 """The sender of rows in a stream that names no senders: its receiver has already picked the phone out."""
 
-_REQUIRED = {"rss_dbm": ("rss", "rssi", "rssi_dbm", "signal", "signal_dbm")}
 _OPTIONAL = {**TIME, "address": ("mac", "mac_address", "sourcemac", "device"), "network": ("ssid",)}
 _LONGEST_DELAY_S = 2.0
 _CLOCK_SLACK_S = 30.0
@@ -76,9 +76,9 @@ class CsvStream:
             if any(line.strip() and not line.startswith("#") for line in batch):
                 break
         # The first row may be hours away, so a made-up one is used to check the header now.
-        self._check_senders(next(stream_table([*opening, "0"], self._name, _REQUIRED, _OPTIONAL)))
+        self._check_senders(next(stream_table([*opening, "0"], self._name, SIGNAL, _OPTIONAL)))
         self._has_header = True
-        for row in stream_table(chain(opening, chain.from_iterable(batches)), self._name, _REQUIRED, _OPTIONAL):
+        for row in stream_table(chain(opening, chain.from_iterable(batches)), self._name, SIGNAL, _OPTIONAL):
             try:
                 self._arrived.put(_packet(row))
             except InputError as error:

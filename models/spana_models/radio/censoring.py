@@ -9,7 +9,7 @@ from spana_models.arrays import Floats, Ints
 from spana_models.jit import kernel_with
 from spana_models.radio.contacts import Contact
 from spana_models.radio.propagation import TYPICAL, separation_m
-from spana_models.radio.spots import number_spots
+from spana_models.radio.spots import number_spots, totals
 
 MOST_SILENT_SPOTS = 40
 CHANCES_PER_S = np.array([1 / 180, 1 / 60, 1 / 25, 1 / 12, 1 / 6, 0.33, 0.6, 0.95])
@@ -39,8 +39,8 @@ def chance_of_silence(contact: Contact, phones_m: Floats) -> Floats:
     # Silence before, during and after the contact is pooled apart, whichever receiver recorded it.
     phase = np.searchsorted((contact.first_time_s, contact.last_time_s), rows.time_s)
     spot = number_spots(replace(rows, receiver=phase), contact.loudest_xy_m, MOST_SILENT_SPOTS)
-    stay_s = np.bincount(spot, seconds)
-    *xyz_m, spot_phase = (np.bincount(spot, seconds * part) / stay_s for part in (*rows.xy_m.T, rows.height_m, phase))
+    stay_s = totals(spot, seconds)
+    *xyz_m, spot_phase = (totals(spot, seconds * part) / stay_s for part in (*rows.xy_m.T, rows.height_m, phase))
     before, during, after = _log_chances(
         contact, np.column_stack(xyz_m), stay_s, np.rint(spot_phase).astype(np.int64), phones_m
     )

@@ -40,7 +40,7 @@ CALIBRATIONS = (
     Calibration(0.8, (-34, 7), (2.45, 0.4), reach_m=250),  # A phone's Wi-Fi, in true dBm.
     Calibration(0.2, (0, 40), (2.8, 0.7), reach_m=120),  # Any radio, in relative dB.
 )
-ANTENNAS = (Antennas(0.5, ()), Antennas(0.5, ((1.2, 0.5), (0, 2), (0, 2))))
+ANTENNAS = (Antennas(0.65, ()), Antennas(0.35, ((1.2, 0.5), (0, 2), (0, 2))))
 
 WALKING_SHARE = 0.05
 """Assumed: the share of people who are on the move when their phone is heard."""

@@ -45,7 +45,7 @@ TYPICAL = Clutter(5.0, 40.0, 3.0)
 def separation_m(first_xyz_m: Floats, second_xyz_m: Floats) -> Floats:
     """Distances for shadowing between two sets of places, shape (first, second)."""
     east_m, north_m, up_m = (first_xyz_m[:, axis, None] - second_xyz_m[:, axis] for axis in range(3))
-    return np.sqrt(east_m**2 + north_m**2 + (VERTICAL_STRETCH * up_m) ** 2)
+    return np.asarray(np.sqrt(east_m**2 + north_m**2 + (VERTICAL_STRETCH * up_m) ** 2))
 
 
 def _offsets_m(xyz_m: Floats, phones_m: Floats) -> tuple[Floats, Floats, Floats]:

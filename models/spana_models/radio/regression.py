@@ -5,7 +5,7 @@ import numpy as np
 from spana_models.arrays import Floats
 from spana_models.jit import kernel_with
 
-DEGREES_OF_FREEDOM = 30.0
+DEGREES_OF_FREEDOM = 50.0
 """Of the Student-t that allows the whole noise to be somewhat larger or smaller than its covariance says."""
 
 

@@ -66,4 +66,4 @@ def _chance_on_grid(grid: Grid, silent: Readings, seconds: Floats) -> Floats:
         spectrum += fft.rfft2(-np.expm1(-stay_s / intervals_s), shape)[:, None] * fft.rfft2(in_reach)
     chances_missed = np.maximum(fft.irfft2(spectrum, shape)[..., : grid.rows, : grid.cols], 0)
     shares = np.outer(list(PACKET_INTERVALS_S.values()), list(REACHES_M.values()))
-    return np.clip(np.tensordot(shares, np.exp(-chances_missed)), 1e-6, 1)
+    return np.asarray(np.clip(np.tensordot(shares, np.exp(-chances_missed)), 1e-6, 1))

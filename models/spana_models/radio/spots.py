@@ -10,7 +10,7 @@ from spana_models.jit import kernel
 from spana_models.radio.readings import MOST_RECEIVERS, Readings
 
 FINEST_M = 15.0
-FOVEA_M = 100.0
+FOVEA_M = 200.0
 """Spots are smallest within this distance of the centre, and grow in proportion to the distance beyond it."""
 
 SOFT_MAXIMUM_DB = 3.0
@@ -45,14 +45,18 @@ def pool(packets: Readings, centre_m: Floats, most: int, periods: int = 1) -> Sp
     """Pool packets into at most `most` spots. Visits to a place are pooled too, within each of some equal periods."""
     spot = number_spots(packets, centre_m, most, periods)
     weight = np.exp(packets.rss_dbm / SOFT_MAXIMUM_DB)
-    total, rows = np.bincount(spot, weight), np.bincount(spot).astype(np.float64)
+    total, rows = totals(spot, weight), np.bincount(spot).astype(np.float64)
     share = weight / total[spot]
     columns = (*packets.xy_m.T, packets.height_m, packets.time_s)
-    *xyz_m, time_s = (np.bincount(spot, share * column) for column in columns)
+    *xyz_m, time_s = (totals(spot, share * column) for column in columns)
     receiver, weakest_db = np.empty(len(rows), np.int64), np.full(len(rows), np.inf)
     receiver[spot] = packets.receiver
     np.minimum.at(weakest_db, spot, packets.rss_dbm)
     return Spots(np.column_stack(xyz_m), time_s, SOFT_MAXIMUM_DB * np.log(total / rows), weakest_db, rows, receiver)
+
+
+def totals(spot: Ints, values: Floats) -> Floats:
+    return np.asarray(np.bincount(spot, values), dtype=np.float64)
 
 
 def number_spots(readings: Readings, centre_m: Floats, most: int, periods: int = 1) -> Ints:

@@ -8,7 +8,7 @@ import contourpy
 import numpy as np
 import shapely
 
-from spana_models.arrays import Floats
+from spana_models.arrays import Floats, Ints
 from spana_models.grid import Grid, Raster
 
 RASTER_CELLS = 200
@@ -37,7 +37,7 @@ def _halving(nodes: int) -> Floats:
     return matrix
 
 
-def _interpolation(nodes_m: Floats, at_m: Floats) -> tuple[Floats, Floats]:
+def _interpolation(nodes_m: Floats, at_m: Floats) -> tuple[Ints, Floats]:
     """The node before each position, and the share of the way to the next."""
     place = np.interp(at_m, nodes_m, np.arange(len(nodes_m)))
     before = np.minimum(place.astype(np.int64), len(nodes_m) - 2)
