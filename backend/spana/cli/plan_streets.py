@@ -75,7 +75,9 @@ def streets(
         raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
     frame = Frame(*parse_position(last_known or start[0]))
     starts_m = [tuple(frame.to_metres(parse_position(each).lon_lat).tolist()) for each in start]
-    searchers = _searchers(profile, vehicles, starts_m, minutes, range_km, speed_km_h, detection_radius_m, not no_return)
+    searchers = _searchers(
+        profile, vehicles, starts_m, minutes, range_km, speed_km_h, detection_radius_m, not no_return
+    )
     people = _read_targets(targets, frame) if targets else None
     radius_m = max(float(np.hypot(*each.start_m)) + each.range_m for each in searchers)
 

@@ -17,19 +17,21 @@ _RUNS = 2
 _TURN_BACK_M = {"car": 60.0, "bike": 15.0}
 _TURN_BACK_ON_FOOT_M = 3.0
 _POLISH_ROUNDS = 4
+_MARGIN = 0.6
+_USUAL_RANGE_M = 8000.0
 
 
 @dataclass(frozen=True)
 class Schedule:
     """From the first round to the last: the temperature, and how far a route may stray from its range, in metres."""
 
-    heat_m: tuple[float, float] = (90.0, 7.0)
+    heat_m: tuple[float, float] = (170.0, 8.0)
     give_m: tuple[float, float] = (800.0, 100.0)
     rounds: int = 40
     work: float = 2e9
     polish: float = 0.08
-    cull_from: float = 0.4
-    meet_from: float = 1.0
+    cull_from: float = 0.9
+    meet_from: float = 0.35
 
 
 SCHEDULE = Schedule()
@@ -76,9 +78,11 @@ class _Run:
         return float(field.sightings.weight[self._chain.tally.views > 0].sum() - over_m @ self.price)
 
     def search(self, heat_m: float, give_m: float, work: float) -> float:
+        """Anneal. Those who return aim a little short, since their excess cannot simply be cut off the end."""
         field = self._field
-        arguments = field.graph.steps, field.sightings, field.fleet, self._scales, self._chain, self._near, self._draft
-        anneal(*arguments, heat_m, give_m, int(work))
+        fleet = field.fleet._replace(range_m=field.fleet.range_m - _MARGIN * give_m * field.fleet.returns)
+        state = self._scales, self._chain, self._near, self._draft
+        anneal(field.graph.steps, field.sightings, fleet, *state, heat_m, give_m, int(work))
         return self.value()
 
     def polish(self, work: float) -> float:
@@ -101,7 +105,9 @@ def optimise(
         return first.paths
     runs = [_Run(field, first, each) for each in np.random.default_rng(seed).integers(2**62, size=_RUNS)]
     work, rounds = schedule.work * effort, schedule.rounds + _POLISH_ROUNDS
-    heats_m, gives_m = (np.geomspace(*ends, schedule.rounds).tolist() for ends in (schedule.heat_m, schedule.give_m))
+    shortness = min(field.fleet.range_m.min() / _USUAL_RANGE_M, 1.0)
+    heats_m = np.geomspace(*schedule.heat_m, schedule.rounds) * shortness**0.25
+    gives_m = np.geomspace(*schedule.give_m, schedule.rounds) * shortness
     with ThreadPoolExecutor(_RUNS) as threads:
         for done, (heat_m, give_m) in enumerate(zip(heats_m, gives_m, strict=True)):
             progress(done / rounds, "Improving the routes")

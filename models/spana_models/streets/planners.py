@@ -8,7 +8,7 @@ from spana_models.landscape import generate_town, street_network
 from spana_models.progress import Progress, unwatched
 from spana_models.streets.directions import turn_list
 from spana_models.streets.field import Field, Walk, prepare_field
-from spana_models.streets.gnn_dqn import follow_policy, network_policy
+from spana_models.streets.gnn_dqn import best_of_rollouts, network_policy
 from spana_models.streets.optimiser import optimise
 from spana_models.streets.patrol import next_street_greedy
 from spana_models.streets.problem import People, Searcher, StreetPlan, StreetProblem, StreetRoute
@@ -33,7 +33,8 @@ def plan_streets(
 ) -> StreetPlan:
     """Routes that see as much probability as possible, then as early as possible.
 
-    The optimiser works for about ten seconds times `effort`. The same problem, effort and seed give the same plan.
+    The optimiser and the network work for about ten seconds times `effort`. The same problem, effort and seed give
+    the same plan.
     """
     check_options(planner, effort, seed)
     progress(0, "Finding who is in sight of each street")
@@ -41,7 +42,7 @@ def plan_streets(
     if planner == "optimiser":
         paths = optimise(field, effort, seed, progress)
     elif planner == "gnn-dqn":
-        paths = follow_policy(field, network_policy(), progress).paths
+        paths = best_of_rollouts(field, network_policy(), effort, seed, progress).paths
     else:
         paths = next_street_greedy(field, progress).paths
     progress(1, "Scoring the routes")

@@ -20,7 +20,7 @@ _MOST_ROWS = 12_000_000
 _ROW_OF_CELLS = 1 << 24
 
 HOT = {"_nrt": False}
-"""Options for kernels that allocate nothing. Counting references to their many arrays would cost more than their work."""
+"""Options for kernels that allocate nothing: counting references to their arrays would cost more than their work."""
 INLINED = HOT | {"forceinline": True}
 
 

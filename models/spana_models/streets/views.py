@@ -20,16 +20,16 @@ from spana_models.streets.sightings import HOT, INLINED, Sightings, Tally, rows_
 from spana_models.streets.trees import Tree, count_step, grow_tree, weigh_tree
 
 FEATURES = (
-    *("best path 100 m", "best path 300 m", "best path 900 m", "all paths 200 m", "best rate", "best long rate"),
+    *("best path 100 m", "best path 400 m", "best path 1500 m", "all paths 400 m", "best rate", "best long rate"),
     *("found", "found per metre", "length", "distance", "towards 400 m", "towards 2 km", "level 400 m", "level 2 km"),
     *("passes", "ways out", "range left", "turns back", "is a choice"),
 )
 _MOST_CHOICES = 8
-_STREETS_BEYOND = 4
+_STREETS_BEYOND = 3
 MOST_ROWS = 1 + _MOST_CHOICES * (1 + _STREETS_BEYOND)
 
-_TREE_NODES = 256
-_HORIZONS_M = (100.0, 300.0, 900.0, 200.0)
+_TREE_NODES = 400
+_HORIZONS_M = (100.0, 400.0, 1500.0, 400.0)
 _FAR_HORIZONS_M = (400.0, 2000.0)
 _FAR_CELL_M = 150.0
 _OUTLOOKS = 6
@@ -37,7 +37,7 @@ _MOST_EXTRA_PASSES = 2
 
 
 class View(NamedTuple):
-    """`features` has a row per street, and `parent` the row each points to. The choices are the rows that point to 0."""
+    """A row of `features` per street, and the `parent` row that each points to. Those that point to 0 are `streets`."""
 
     features: Floats
     parent: Ints
@@ -61,8 +61,8 @@ class Lookout:
     def __init__(self, patrol: Patrol) -> None:
         self.patrol, graph = patrol, patrol.field.graph
         self._length_m = np.diff(graph.pieces.span_m).ravel()
-        middle_m = graph.pieces.point_at(graph.pieces.span_m.mean(axis=1))
-        self._cell = np.unique(np.floor(middle_m / _FAR_CELL_M) @ [1, 1j], return_inverse=True)[1]
+        self.piece_m = graph.pieces.point_at(graph.pieces.span_m.mean(axis=1))
+        self._cell = np.unique(np.floor(self.piece_m / _FAR_CELL_M) @ [1, 1j], return_inverse=True)[1]
         self._node_cell = np.zeros(graph.node_count, np.int64)
         self._node_cell[graph.steps.head] = self._cell[graph.steps.lane // 2]
         # One search from an extra node, which has a link to every other, finds the best target for all nodes at once.
@@ -83,6 +83,10 @@ class Lookout:
             np.zeros((MOST_ROWS, len(FEATURES)), np.float32),
             np.zeros(MOST_ROWS, np.int64),
         )
+
+    def watch(self, patrol: Patrol) -> None:
+        """Turn to another patrol in the same field."""
+        self.patrol, self._refreshed_m = patrol, -np.inf
 
     def view(self, searcher: int) -> View | None:
         """The searcher's choices, or None when the range allows no street."""

@@ -14,7 +14,7 @@ from spana_models.streets.problem import People, Searcher, StreetProblem
 from spana_models.streets.views import Lookout
 
 _PEOPLE = 6000
-_HORIZON_S = 600.0
+_HORIZON_S = 900.0
 _PRICE = 0.5
 """What a metre costs, as a share of what a metre of the best streets finds."""
 _REWARD_UNIT_M = 100.0
@@ -40,6 +40,12 @@ def populate(landscape: Landscape, seed: int) -> Town:
 def generated_towns(seeds: range) -> list[Town]:
     styles = (None, *STYLES)
     return [populate(generate_town(seed, size_m=4000, style=styles[seed % len(styles)]), seed) for seed in seeds]
+
+
+def validation_searches(count: int = 16) -> list[Field]:
+    """The same searches every time, in towns whose seeds training never reaches."""
+    towns, rng = generated_towns(range(1_000_000, 1_000_004)), np.random.default_rng(0)
+    return [random_search(towns[number % len(towns)], rng) for number in range(count)]
 
 
 def random_search(town: Town, rng: np.random.Generator) -> Field:
@@ -81,13 +87,13 @@ class Episode:
     """One searcher, one street at a time. `view` is None once the search is over."""
 
     def __init__(self, field: Field) -> None:
-        self._patrol = Patrol(field)
-        self._lookout = Lookout(self._patrol)
+        self.patrol = Patrol(field)
+        self._lookout = Lookout(self.patrol)
         self.view = self._lookout.view(0)
 
     def step(self, street: list[int]) -> tuple[float, float]:
         """Take a street. Returns the reward, for people found less distance gone, and the discount for the time."""
-        patrol = self._patrol
+        patrol = self.patrol
         before_m, found = patrol.used_m[0], patrol.move(0, street)
         length_m = patrol.used_m[0] - before_m
         self.view = self._lookout.view(0)

@@ -10,28 +10,27 @@ import torch
 
 from spana_models.arrays import Floats
 from spana_models.streets.field import Field
-from spana_models.streets.gnn_dqn import follow_policy
 from spana_models.streets.patrol import best_rate_greedy
 from spana_models.streets.training.episodes import Episode, Town, random_search
 from spana_models.streets.training.network import QNetwork, pretrain
 from spana_models.streets.training.replay import Move, Replay
-from spana_models.streets.views import View, network_inputs
+from spana_models.streets.views import network_inputs
 
 
 @dataclass(frozen=True)
 class Settings:
-    updates: int = 20_000
-    infomax_updates: int = 300
+    updates: int = 6000
+    infomax_updates: int = 150
     """0 leaves out the Deep Graph Infomax pre-training."""
     priority_skew: float = 0.5
     """0 replays uniformly."""
     return_steps: int = 5
     searches: int = 6
     """Searches run side by side; each takes one street per update."""
-    warm_up_rounds: int = 250
-    batch: int = 64
-    learning_rate: float = 1.5e-3
-    target_every: int = 100
+    warm_up_rounds: int = 150
+    batch: int = 128
+    learning_rate: float = 2e-3
+    target_every: int = 50
     checks: int = 10
     seed: int = 0
 
@@ -116,9 +115,18 @@ def train(towns: list[Town], validation: list[Field], settings: Settings, report
     return network
 
 
+@torch.no_grad()
 def _found(network: QNetwork, fields: list[Field]) -> Floats:
-    @torch.no_grad()
-    def policy(view: View) -> Floats:
-        return network.rate(network_inputs(view.features, view.parent, np.array([len(view.parent)]))).numpy()
-
-    return np.array([follow_policy(field, policy).found for field in fields])
+    """What the network finds in each search. They run in step, because one pass rates many views as fast as one."""
+    episodes = [Episode(field) for field in fields]
+    while playing := [(episode, episode.view) for episode in episodes if episode.view]:
+        views = [view for _, view in playing]
+        features, parent = (
+            np.concatenate([view.features for view in views]),
+            np.concatenate([view.parent for view in views]),
+        )
+        ratings = network.rate(network_inputs(features, parent, np.array([len(view.parent) for view in views]))).numpy()
+        ends = np.cumsum([len(view.streets) for view in views])
+        for (episode, view), rated in zip(playing, np.split(ratings, ends[:-1]), strict=True):
+            episode.step(view.streets[rated.argmax()])
+    return np.array([episode.patrol.found for episode in episodes])

@@ -10,7 +10,7 @@ from torch_geometric.nn import DeepGraphInfomax, SAGEConv
 from spana_models.arrays import Floats, Ints
 from spana_models.streets.views import FEATURES
 
-_WIDTH = 48
+_WIDTH = 32
 _LAYERS = 2
 
 Inputs = Mapping[str, Floats | Ints]
@@ -66,11 +66,12 @@ def pretrain(encoder: Encoder, batches: Iterable[Inputs]) -> None:
         optimiser.step()
 
 
-def export(network: QNetwork, example: Inputs, path: Path) -> None:
+def export(network: QNetwork, path: Path) -> None:
     names, free = ("features", "edges", "choices"), torch.export.Dim.DYNAMIC
+    edges = torch.tensor([[1, 2, 3], [0, 0, 1]])
     program = torch.onnx.export(
         network.eval(),
-        tuple(torch.from_numpy(example[name]) for name in names),
+        (torch.zeros(4, len(FEATURES)), edges, edges[:, :2].clone()),
         input_names=names,
         dynamic_shapes=({0: free}, {1: free}, {1: free}),
         opset_version=18,
