@@ -3,9 +3,9 @@
 from alembic import context
 from sqlalchemy import Connection
 
+from spana.batch.tables import Table  # brings the other tables with it
 from spana.server.database import connect
 from spana.server.settings import Settings
-from spana.server.tables import Table
 
 
 def migrate(connection: Connection) -> None:

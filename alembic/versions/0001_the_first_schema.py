@@ -18,6 +18,34 @@ def upgrade() -> None:
         sa.UniqueConstraint("username", name=op.f("uq_accounts_username")),
     )
     op.create_table(
+        "batch_inputs",
+        sa.Column("batch_id", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("batch_id", "digest", name=op.f("pk_batch_inputs")),
+    )
+    op.create_table(
+        "batch_jobs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("batch_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("order", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("timeout_s", sa.Double(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("beats", sa.Integer(), nullable=False),
+        sa.Column("failed", sa.Boolean(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.Column("duration_s", sa.Double(), nullable=False),
+        sa.Column("archive", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batch_jobs")),
+    )
+    with op.batch_alter_table("batch_jobs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_batch_jobs_batch_id"), ["batch_id"], unique=False)
+
+    op.create_table(
         "incidents",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),

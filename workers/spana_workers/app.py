@@ -1,4 +1,4 @@
-"""The Celery app: `celery -A spana_workers.app worker -P solo -Q filter` (or `plan`, or `exercise`)."""
+"""The Celery app: `celery -A spana_workers.app worker -P solo -Q filter` (or `plan`, `exercise`, `batch`)."""
 
 import os
 import sys
@@ -19,6 +19,7 @@ from spana.server.runtime import Runtime
 from spana.server.settings import Settings
 from spana.situation.questions import make_explanation, make_geotiff, make_map_views
 from spana.situation.refresh import refresh_situation
+from spana_workers.batch import register_batch_task
 from spana_workers.warming import warm_up
 
 WORK: dict[str, Work] = {
@@ -51,6 +52,7 @@ def _start_warming(**_: object) -> None:
 
 app.task(refresh, name=REFRESH_TASK)
 app.task(work, name=JOB_TASK)
+register_batch_task(app, runtime)
 worker_ready.connect(_start_warming)
 
 

@@ -16,5 +16,4 @@ def warm_up(queues: set[str]) -> None:
         next_waypoint(np.zeros((2, 2)), np.zeros((2, 2)))
     if "plan" in queues:
         air.warm_up()
-
         streets.warm_up()

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from spana.cli import consensus, convert, link, locate, plan_air, plan_streets, predict, serve
+from spana.cli import admin, batch, consensus, convert, link, locate, plan_air, plan_streets, predict, serve
 from spana_models.errors import InputError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 plan = typer.Typer(help="Plan routes for drones, vehicles and teams.", no_args_is_help=True)
 
-for module in (serve, consensus, convert, predict, locate, link):
+for module in (serve, consensus, convert, predict, locate, link, batch, admin):
     app.add_typer(module.commands)
 for module in (plan_air, plan_streets):
     plan.add_typer(module.commands)
