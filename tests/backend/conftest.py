@@ -12,8 +12,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def coordinator(server):
-    with server.sign_in() as client:
-        yield client
+    return server.sign_in()
 
 
 @pytest.fixture

@@ -11,7 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+from websockets.sync.client import connect
 
+from tests.support.services import running_postgres, running_redis
+
+BACKENDS = ("embedded", "postgres-redis")
 PASSWORD = "a long test password"
 
 
@@ -76,3 +80,21 @@ def running_server(folder, *options, command=(sys.executable, "-m", "spana"), **
         process.send_signal(signal.SIGINT)
         process.wait(60)
         print(log.read_text())
+
+
+def open_socket(incident, client=None, **options):
+    """The incident's live socket, with a client's cookie."""
+    client = client or incident.client
+    url = f"{client.base_url.copy_with(scheme='ws')}incidents/{incident.id}/socket"
+    cookie = "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+    return connect(url, additional_headers={"Cookie": cookie}, proxy=None, open_timeout=60, max_size=None, **options)
+
+
+@contextmanager
+def backend_settings(backend):
+    """The settings for one of `BACKENDS`, and its Redis if it has one."""
+    if backend == "embedded":
+        yield {}, None
+        return
+    with running_postgres() as postgres, running_redis() as redis:
+        yield {"database_url": postgres.new_database(), "redis_url": redis.url}, redis

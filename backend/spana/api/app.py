@@ -14,6 +14,7 @@ from starlette.types import Scope
 from spana.accounts import routes as accounts
 from spana.api import general_routes, socket
 from spana.api.guards import install_guards
+from spana.api.hub import Hub
 from spana.api.spec import Problem, complete_spec
 from spana.clues import routes as clues
 from spana.documents import routes as documents
@@ -82,8 +83,8 @@ def create_app(settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         runtime = app.state.runtime = Runtime(settings)
-        hub = app.state.hub = socket.Hub(runtime)
-        tasks = [asyncio.create_task(hub.run()), asyncio.create_task(sweep_for_ever(runtime, hub.watched))]
+        hub = app.state.hub = Hub(runtime)
+        tasks = [asyncio.create_task(work) for work in (hub.run(), hub.listen(), sweep_for_ever(runtime, hub.watched))]
         yield
         for task in tasks:
             task.cancel()

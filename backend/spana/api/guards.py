@@ -15,7 +15,7 @@ from spana_models.errors import InputError
 
 MAX_JSON_MB = 10
 
-STATUS = {
+STATUS: dict[type[Exception], int] = {
     errors.NotSignedInError: 401,
     errors.ForbiddenError: 403,
     errors.NotFoundError: 404,

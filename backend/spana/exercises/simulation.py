@@ -55,7 +55,7 @@ class SimulatedSearch:
 
     @property
     def person_m(self) -> Floats:
-        return self._person.at(self._start_s + self.elapsed_s)[0]
+        return self._person.at(self._start_s + self.elapsed_s).ravel()
 
     @property
     def seen(self) -> bool:

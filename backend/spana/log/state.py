@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Self, TypeVar, cast
 
 import shapely
 from sqlalchemy import select
@@ -19,6 +19,7 @@ from spana.log.entries import (
     Credited,
     LastKnownPoint,
     Locator,
+    Period,
     Retraction,
     Search,
     Sector,
@@ -30,11 +31,6 @@ from spana.server.errors import ConflictError, NotFoundError
 from spana.server.fields import Area, LineString
 from spana.server.tables import Entry, Incident
 from spana_models.sectors import exclusive_ground
-
-
-class Numbered(Protocol):
-    number: int
-
 
 B = TypeVar("B", covariant=True)
 
@@ -50,6 +46,10 @@ class Record(Generic[B]):
     author: str
     observed_at: float
     received_at: float
+
+
+def _of_kind(records: Iterable[Record[Body]], kind: type[B]) -> list[Record[B]]:
+    return cast(list[Record[B]], [record for record in records if isinstance(record.body, kind)])
 
 
 class IncidentState:
@@ -86,11 +86,15 @@ class IncidentState:
 
     def all(self, kind: type[B]) -> list[Record[B]]:
         """The facts of one kind that stand, oldest first."""
-        return [record for record in self.heads.values() if isinstance(record.body, kind)]  # type: ignore[misc]
+        return _of_kind(self.heads.values(), kind)
+
+    def wordings(self, kind: type[B]) -> list[Record[B]]:
+        """Every entry of one kind, whether it stands or not, oldest first."""
+        return _of_kind(self.history.values(), kind)
 
     def ever(self, kind: type[B]) -> list[Record[B]]:
         """The facts of one kind as they last stood, retracted ones included."""
-        return list({r.id: r for r in self.history.values() if isinstance(r.body, kind)}.values())  # type: ignore[misc]
+        return list({record.id: record for record in self.wordings(kind)}.values())
 
     def latest(self, kind: type[B]) -> Record[B] | None:
         return max(self.all(kind), key=lambda record: record.revision, default=None)
@@ -147,13 +151,12 @@ class IncidentState:
     @cached_property
     def open_tasks(self) -> list[Record[Task]]:
         """Those that the team has not come back from. Withdrawing a debrief takes its credit, and sends nobody out."""
-        reports = (record.body for record in self.history.values() if isinstance(record.body, Credited))
-        debriefed = {report.task_id for report in reports}
+        debriefed = {report.body.task_id for report in self.wordings(Credited)}
         return [task for task in self.all(Task) if task.id not in debriefed]
 
-    def next_number(self, kind: type[Numbered]) -> int:
+    def next_number(self, kind: type[Task | Clue | Period]) -> int:
         """Numbers are never used again, not even those of retracted entries."""
-        return 1 + max((r.body.number for r in self.history.values() if isinstance(r.body, kind)), default=0)
+        return 1 + max((record.body.number for record in self.wordings(kind)), default=0)
 
     def last_wording(self, fact_id: int) -> Record[Body]:
         """A fact as it last stood, even if it has been retracted since."""

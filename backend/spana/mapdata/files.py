@@ -39,6 +39,10 @@ def file_of(state: IncidentState, role: FileRole) -> MapFile | None:
     return next(reversed(files_of(state, role)), None)
 
 
+def is_fictional(state: IncidentState) -> bool:
+    return any(file.fictional for file in files_of(state, "streets"))
+
+
 def put_in_use(log: Writer, file: MapFile) -> None:
     """Elevation tiles add to each other. An extract or a tile set replaces the one before."""
     before = [r.revision for r in log.state.all(MapFile) if r.body.role == file.role != "elevation"]

@@ -25,7 +25,7 @@ def current_map(db: Session, attempt: Attempt, ahead_s: float = 0.0) -> tuple[Re
 
 def start_m(state: IncidentState, place: Place | None) -> tuple[float, float]:
     point = state.latest(LastKnownPoint)
-    start = place or (point and point.body)
+    start = place or (point.body if point else None)
     if start is None:
         raise InputError("There is nowhere to start from. Place the last known point, or give a starting point.")
     x_m, y_m = state.frame.to_metres(start.lon_lat).tolist()

@@ -33,7 +33,7 @@ def export_stored_plan(db: Session, incident_id: str, plan_id: str, route_number
         content = write_routes(
             [_street_route(route) for route in routes], choices["format"], title=f"Plan {plan.number}"
         )
-        return Export({f"{name}.{choices['format']}": content}, [])
+        return Export(name, {f"{name}.{choices['format']}": content}, [])
     flights = TypeAdapter(FlightPlan).validate_python(plan_row(db, incident_id, plan_id).flights)
     chosen = [flights.sorties[route.number - 1] for route in routes]
     return export_plan(replace(flights, sorties=tuple(chosen)), ExportOptions(name=name, **choices))

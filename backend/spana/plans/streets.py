@@ -68,13 +68,13 @@ def make_street_plan(attempt: Attempt) -> None:
     problem = StreetProblem(network, _people(replayed, request, now_s), searchers, now_s)
     planner = request.planner or next(iter(PLANNERS))
     plan = plan_streets(problem, planner=planner, effort=request.effort, seed=request.seed, progress=attempt.report)
-    routes = zip(request.searchers, searchers, plan.routes, strict=True)
+    routes = zip([asked.name for asked in request.searchers], searchers, plan.routes, strict=True)
     content = PlanContent(
         kind="streets",
         planner=planner,
         final=True,
         made_at=now_s,
-        routes=[_route(state.frame, index, asked.name, *rest) for index, (asked, *rest) in enumerate(routes)],
+        routes=[_route(state.frame, index, *each) for index, each in enumerate(routes)],
         pos=plan.pos,
         curve={"time_s": rounded(plan.curve_time_s, 1), "pos": rounded(plan.curve_pos, 5)},
         unreachable=[map_degrees(state.frame, line.coords, 5).tolist() for line in plan.unreachable.geoms],

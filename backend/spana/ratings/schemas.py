@@ -60,6 +60,8 @@ class SheetRead(Model):
     rule: str
     closed: bool
     last_known_point: Place | None
+    fictional: bool
+    """The basemap is a generated town."""
     sectors: list[SectorToRate]
     shares_out_row: bool
     answers: Answers | None

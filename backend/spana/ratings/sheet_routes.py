@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from spana.api.access import Assessor, Db, LinkedSheet
 from spana.log.entries import LastKnownPoint
 from spana.log.service import lock_incident
+from spana.mapdata.files import is_fictional
 from spana.mapdata.routes import basemap_response
 from spana.ratings import service
 from spana.ratings.routes import sectors_to_rate
@@ -30,6 +31,7 @@ def _describe(db: Session, rating_round: RatingRound, assessor: str, answers: Js
         last_known_point=point and Place.model_validate(point.body),
         sectors=sectors_to_rate(seen, rating_round),
         shares_out_row=bool(rating_round.new_sector_ids),
+        fictional=is_fictional(seen),
         answers=answers,
     )
 

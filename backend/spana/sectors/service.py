@@ -68,7 +68,7 @@ def current(log: Writer, sector_id: int, revision: int) -> Record[Sector]:
 
 def draw(log: Writer, name: str | None, geometry: Area) -> int:
     # A deleted sector's letter is not given out again: teams may still be using it on the radio.
-    used = {r.body.name.casefold() for r in log.state.history.values() if isinstance(r.body, Sector)}
+    used = {sector.body.name.casefold() for sector in log.state.wordings(Sector)}
     sector = Sector(name=name or claim_name(letters(), used | taken_names(log.state)), geometry=geometry)
     sector_id = log.append(sector)
     _check_drawn(log.state, sector)

@@ -1,21 +1,26 @@
 """The Celery broker: Redis, or an embedded SQLite file."""
 
 import logging
+from contextlib import suppress
 from typing import Literal
 
 from celery import Celery
 from kombu.transport.sqlalchemy import Transport
 from kombu.transport.sqlalchemy.models import ModelBase
+from redis import Redis, RedisError
 from sqlalchemy import Engine, text
 
 from spana.server.database import connect
 from spana.server.settings import Settings
 
-Queue = Literal["filter", "plan", "exercise"]
-"""Each queue has its own workers, so that a long plan or simulated flight never delays filtering."""
+Queue = Literal["filter", "plan", "exercise", "batch"]
+"""Each queue has its own workers, so that a long plan never delays filtering, nor a batch a live plan."""
 
 REFRESH_TASK = "spana.refresh_situation"
 JOB_TASK = "spana.run_job"
+BATCH_TASK = "spana.work_on_batch"
+
+CHANGES_CHANNEL = "spana.changes"
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +28,7 @@ logger = logging.getLogger(__name__)
 class Broker:
     def __init__(self, settings: Settings) -> None:
         self._embedded: Engine | None = None if settings.redis_url else connect(settings.embedded_broker)
+        self._redis = Redis.from_url(settings.redis_url, socket_timeout=1) if settings.redis_url else None
         # Passed as a transport option this would reach SQLAlchemy, which refuses it.
         Transport.polling_interval = 0.04
         self.celery = Celery("spana", broker=settings.redis_url or f"sqla+{settings.embedded_broker}")
@@ -52,6 +58,12 @@ class Broker:
             self.celery.send_task(task, args=[identifier], queue=queue)
         except Exception as error:
             logger.warning("The broker did not take a task (%s); it will be sent again.", type(error).__name__)
+
+    def publish_change(self) -> None:
+        """Tell every API process to look at the topics now. If this is lost, they look within a second anyway."""
+        if self._redis:
+            with suppress(RedisError):
+                self._redis.publish(CHANGES_CHANNEL, b"")
 
     def prune(self) -> None:
         """Drop delivered messages, which the embedded broker would keep for ever."""

@@ -54,7 +54,7 @@ def connect(database_url: str) -> Engine:
     return engine
 
 
-def upgrade_schema(engine: Engine) -> None:
+def upgrade_schema(engine: Engine, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 
@@ -62,7 +62,12 @@ def upgrade_schema(engine: Engine) -> None:
     config.set_main_option("script_location", str(bundled("alembic")).replace("%", "%%"))
     with engine.begin() as connection:
         # Processes that start together take turns, and an interrupted upgrade leaves nothing half made.
-        sqlite = engine.dialect.name == "sqlite"
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if sqlite else "SELECT pg_advisory_xact_lock(1)")
+        if engine.dialect.name == "sqlite":
+            # Alembic alters a table by copying and dropping it, and a drop would cascade to the rows that refer to it.
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(1)")
         config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)

@@ -24,6 +24,8 @@ class Runtime:
             yield db
             count_changes(db)
             db.commit()
+        if db.info.get("changed"):
+            self.broker.publish_change()
         for action in db.info.get("after_commit", []):
             action()
 

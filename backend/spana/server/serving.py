@@ -5,7 +5,6 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import get_args
 
 import uvicorn
 from sqlalchemy.exc import OperationalError
@@ -16,6 +15,8 @@ from spana.server.runtime import Runtime
 from spana.server.settings import Settings
 from spana.server.workers import supervised_workers
 from spana_models.errors import InputError
+
+LIVE_QUEUES: tuple[Queue, ...] = ("filter", "plan", "exercise")
 
 
 def prepare(settings: Settings) -> Runtime:
@@ -46,7 +47,7 @@ def serve(settings: Settings, *, demo: bool, workers: bool, tell: Callable[[str]
     listener = _listen(settings)
     settings.port = listener.getsockname()[1]
     runtime = prepare(settings)
-    with suppress(KeyboardInterrupt), supervised_workers(settings, get_args(Queue) if workers else ()):
+    with suppress(KeyboardInterrupt), supervised_workers(settings, LIVE_QUEUES if workers else ()):
         # Imported while the workers start, which takes them about as long.
         from spana.accounts.service import first_account_token
         from spana.api.app import create_app

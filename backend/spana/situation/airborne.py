@@ -49,8 +49,7 @@ def _swept_track(state: IncidentState, flown: Flown, sweep_width_m: float) -> Ti
         if flight.body.task_id and flight.body.task_id == report.body.task_id:
             counts[:] = False
         elif isinstance(task, Task) and task.resource.flight_id == flight.id:
-            reports = (r for r in state.history.values() if isinstance(r.body, Credited))
-            back_s = next(r.received_at for r in reports if r.body.task_id == report.body.task_id)
+            back_s = next(r.received_at for r in state.wordings(Credited) if r.body.task_id == report.body.task_id)
             counts &= (path.time_s < task.assigned_at.timestamp()) | (path.time_s > back_s)
     return TimedTrack(path.time_s[counts], path.xy_m[counts], sweep_width_m, flight.body.max_speed_m_s)
 

@@ -53,7 +53,7 @@ def phone_fix(state: IncidentState, fix: Fix, chance: float) -> PhoneFix:
 
 def signal_of(flown: Flown) -> Signal:
     heard = flown.listened[flown.listened.heard]
-    interval_s = 2 ** np.ceil(np.log2(max(np.ptp(heard.time_s) / PLOT_POINTS, 1)))
+    interval_s = 2 ** np.ceil(np.log2(max(float(np.ptp(heard.time_s)) / PLOT_POINTS, 1)))
     interval = heard.time_s // interval_s
     order = np.lexsort((-heard.rss_dbm, interval))
     loudest = heard[order[np.unique(interval[order], return_index=True)[1]]]

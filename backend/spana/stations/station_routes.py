@@ -9,6 +9,7 @@ from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.plans.store import find_plan, find_route
 from spana.stations import service
+from spana.stations.rates import check_rate
 from spana.stations.schemas import Advice, AssignedRoute, Briefing, ReadingBatch, Receipt, Waypoint
 
 router = APIRouter(prefix="/station", tags=["Ground station"])
@@ -38,6 +39,7 @@ def read_briefing(db: Db, station: CurrentStation) -> Briefing:
 @router.post("/readings")
 def post_readings(db: Db, station: CurrentStation, batch: ReadingBatch) -> Receipt:
     """Store positions and readings. Sending rows again, late or out of order changes nothing."""
+    check_rate(station.token_hash, len(batch.readings))
     frame = IncidentState.load_place(db, station.incident_id).frame
     rows, refused = service.screen(batch.readings, frame, station.incident.now)
     advice = service.latest_advice(db, station)

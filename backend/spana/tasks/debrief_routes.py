@@ -42,7 +42,7 @@ def _report(log: Writer, report: Search | Track, replaces: int | None, time_s: f
     if earlier and earlier.revision != replaces:
         raise ConflictError(f"{earlier.author} has already debriefed this task ({earlier.body.summary()}). Look first.")
     check_past(log.incident, time_s, "The time of the search")
-    log.append(report, replaces=earlier and earlier.revision, observed_at=time_s, rows=rows)
+    log.append(report, replaces=earlier.revision if earlier else None, observed_at=time_s, rows=rows)
 
 
 @router.post("", status_code=204)

@@ -11,8 +11,10 @@ from spana.incidents.routes import describe_person
 from spana.log.entries import Flight, Task
 from spana.log.service import Writer
 from spana.log.state import IncidentState
+from spana.mapdata.files import is_fictional
 from spana.mapdata.routes import basemap_response
 from spana.server.tables import Incident
+from spana.stations.rates import check_rate
 from spana.stations.schemas import Receipt
 from spana.stations.service import open_flight, screen
 from spana.tasks.resources import team_sweep_width_m, top_search_speed_m_s
@@ -29,6 +31,7 @@ def read_linked_task(db: Db, link: LinkedTask) -> TaskPage:
     return TaskPage(
         incident_name=incident.name,
         time_zone=incident.time_zone,
+        fictional=is_fictional(state),
         person_name=person.name,
         person_description=person.description,
         task=describe_task(db, state, state.find(Task, link.task_id)),
@@ -55,6 +58,7 @@ def download_task_gpx(db: Db, link: LinkedTask) -> Response:
 @router.post("/positions")
 def share_positions(db: Db, link: LinkedTask, shared: SharedPositions) -> Receipt:
     """The team's positions, which earn coverage until the debrief replaces them."""
+    check_rate(link.token_hash, len(shared.positions))
     log = Writer(db, link.incident_id, "")
     task = log.state.find(Task, link.task_id)
     resource = task.body.resource

@@ -97,6 +97,8 @@ class TaskPage(Model):
     person_name: str
     person_description: str
     task: TaskRead
+    fictional: bool
+    """The basemap is a generated town."""
 
 
 class SharedPosition(Model):

@@ -1,0 +1,114 @@
+import json
+
+import pytest
+
+from tests.support.incident import Incident, answer
+
+
+def sectors(incident):
+    return incident.get("/sectors")["sectors"]
+
+
+def collection(*features):
+    described = [{"type": "Feature", "geometry": geometry, "properties": {"name": name}} for name, geometry in features]
+    return json.dumps({"type": "FeatureCollection", "features": described})
+
+
+def test_sectors_get_letters_that_are_not_used_again(incident):
+    incident.draw_row(2)
+    incident.retract(sectors(incident)[1]["revision"])
+    drawn = incident.draw(0, 1000, 2000, 2000)
+    assert (drawn["name"], drawn["area_m2"]) == ("C", pytest.approx(2e6))
+
+
+def test_an_overlap_counts_once_and_is_mended_in_one_call(incident):
+    incident.draw(0, 0, 1000, 1000)
+    incident.draw(500, 0, 1500, 1000)
+    (fault,) = incident.get("/sectors")["faults"]
+    assert "B overlaps A by 0.50 km²" in fault["message"]
+    assert [sector["area_m2"] for sector in sectors(incident)] == pytest.approx([1e6, 5e5], rel=1e-4)
+    incident.post("/sectors/mend")
+    assert incident.get("/sectors")["faults"] == []
+    assert [sector["area_m2"] for sector in sectors(incident)] == pytest.approx([1e6, 5e5], rel=1e-4)
+
+
+def test_a_bow_tie_is_shown_and_keeps_both_halves(incident):
+    incident.post("/sectors", geometry=incident.polygon((0, 0), (1000, 1000), (1000, 0), (0, 1000)))
+    assert [fault["kind"] for fault in incident.get("/sectors")["faults"]] == ["crossing"]
+    incident.post("/sectors/mend")
+    assert incident.get("/sectors")["faults"] == []
+    assert sectors(incident)[0]["area_m2"] == pytest.approx(5e5, rel=1e-4)
+
+
+def test_split_and_merge_keep_probability_and_history(incident):
+    first, _ = incident.draw_row(2)
+    incident.rate([6, 3, 1])
+    incident.post("/searches", sector_id=first, pod=0.5)
+    before = incident.poa_percent()
+    cut = {"type": "LineString", "coordinates": incident.frame.to_degrees([(100, -600), (100, 600)]).tolist()}
+    incident.post(f"/sectors/{first}/split", revision=first, line=cut)
+    _, *parts = incident.situation()["odds"]["sectors"]
+    assert [part["name"] for part in parts] == ["A1", "A2"]
+    assert 100 * sum(part["poa"] for part in parts) == pytest.approx(before[0])
+    assert [part["pod"] for part in parts] == pytest.approx([0.5, 0.5])
+    incident.post("/sectors/merge", sector_ids=[part["sector_id"] for part in parts])
+    assert incident.poa_percent()[1] == pytest.approx(before[0])
+
+
+def test_an_edit_of_what_someone_else_has_changed_is_refused(incident):
+    seen = incident.draw(0, 0, 1000, 1000)
+    edit = {"revision": seen["revision"], "geometry": seen["geometry"]}
+    incident.put(f"/sectors/{seen['id']}", name="Mine", **edit)
+    late = incident.request("PUT", f"/sectors/{seen['id']}", json={"name": "Theirs", **edit})
+    assert late.status_code == 409
+    assert "Coordinator changed this" in late.json()["detail"]
+    assert sectors(incident)[0]["name"] == "Mine"
+
+
+def test_moving_the_last_known_point_keeps_the_work_and_notices_a_rival(incident):
+    incident.draw_row(2)
+    incident.rate([6, 3, 1])
+    seen = incident.get()["revision"]
+    incident.put("/last-known-point", **incident.place(1200, 300))
+    assert incident.poa_percent() == pytest.approx([60, 30, 10])
+    late = incident.request("PUT", "/last-known-point", params={"seen_revision": seen}, json=incident.place(0, 0))
+    assert late.status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("box_m", "name", "complaint"),
+    [
+        ((0, 0, 1, 1), None, "less than 10 m²"),
+        ((2e5, 0, 2.1e5, 1e4), None, "limit is 100 km"),
+        ((0, 0, 99, 99), "row", "reserved"),
+    ],
+)
+def test_a_bad_sector_is_refused_with_the_cause_and_leaves_no_trace(incident, box_m, name, complaint):
+    refusal = incident.request("POST", "/sectors", json={"name": name, "geometry": incident.box(*box_m)})
+    assert complaint in refusal.json()["detail"]
+    assert incident.get()["revision"] == 1
+
+
+def test_an_import_is_previewed_and_importing_twice_adds_nothing(incident):
+    content = collection(("North", incident.box(0, 0, 900, 900)), ("Far", incident.box(3e5, 0, 3.1e5, 1e4)))
+    preview = answer(incident.upload("/sectors/import/preview", "areas.geojson", content))
+    assert [area["name"] for area in preview["areas"]] == ["North"]
+    assert "Far: it reaches more than 100 km" in preview["skipped"][0]
+    assert sectors(incident) == []
+    assert answer(incident.upload("/sectors/import", "areas.geojson", content))["sectors"] == ["North"]
+    assert "already a sector" in incident.upload("/sectors/import", "areas.geojson", content).json()["detail"]
+
+
+def test_a_caltopo_export_brings_its_regions_and_its_ipp(coordinator, real_data):
+    incident = Incident(coordinator, placed=False)
+    content = (real_data / "areas" / "caltopo_ipp_and_regions.json").read_bytes()
+    assert answer(incident.upload("/sectors/import", "export.json", content))["sectors"] == ["RegA", "RegB"]
+    assert incident.get()["last_known_point"]["lat"] == pytest.approx(35.43385)
+
+
+def test_proposed_sectors_tile_only_ground_that_has_none(incident):
+    incident.draw(-500, -500, 500, 500)
+    incident.done(incident.post("/sectors/proposals", radius_m=1500))
+    listed = incident.get("/sectors")
+    assert listed["faults"] == []
+    assert sum(sector["area_m2"] for sector in listed["sectors"]) == pytest.approx(7e6, rel=0.02)

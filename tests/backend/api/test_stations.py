@@ -1,0 +1,139 @@
+import json
+import time
+
+import numpy as np
+import pytest
+import shapely
+
+from spana_models.radio.channel import Channel
+from tests.support.incident import Incident, answer
+from tests.support.server import open_socket, wait_for
+
+PHONE_M = np.array([2000.0, 0.0])
+
+
+def flight_over_phone(incident, start_s):
+    """Four lanes round a phone that lies 500 m east of two sectors."""
+    corners = [(-150, -90), (150, -90), (150, -30), (-150, -30), (-150, 30), (150, 30), (150, 90), (-150, 90)]
+    line = shapely.LineString(PHONE_M + corners)
+    xy_m = shapely.get_coordinates(shapely.line_interpolate_point(line, np.arange(0, line.length, 8)))
+    rss_dbm = Channel.random(3, packets_per_s=1).listen(PHONE_M, xy_m, 40)
+    rows = enumerate(zip(xy_m, rss_dbm, strict=True))
+    return [incident.reading(start_s + i, *xy, None if np.isnan(rss) else round(rss)) for i, (xy, rss) in rows]
+
+
+def post(client, readings):
+    return answer(client.post("/station/readings", json={"readings": readings}))
+
+
+@pytest.fixture
+def rated(incident):
+    incident.draw_row(2)
+    incident.rate([6, 3, 1])
+    return incident
+
+
+def test_a_phone_outside_every_sector_is_located_there(rated):
+    _, station = rated.station()
+    post(station, flight_over_phone(rated, time.time() - 600))
+    situation = rated.situation()
+    (phone,) = situation["phones"]
+    assert phone["sector"] is None
+    assert shapely.contains_xy(shapely.geometry.shape(phone["region95"]), *rated.frame.to_degrees(PHONE_M))
+    assert phone["radius_m"] < 150
+    assert 0.85 < situation["odds"]["row"] < 0.99
+
+
+def test_one_stray_packet_sends_the_drone_to_look_but_does_not_empty_the_sectors(rated):
+    _, station = rated.station()
+    post(station, [rated.reading(time.time(), *PHONE_M, -88)])
+    assert sum(rated.poa_percent()[:2]) > 30
+    assert answer(station.get("/station/advice"))["mode"] == "home_in"
+
+
+def test_repeated_late_and_shuffled_batches_give_the_same_map(coordinator):
+    situations, start_s = [], time.time() - 600
+    for messy in (False, True):
+        incident = Incident(coordinator)
+        incident.draw_row(2)
+        _, station = incident.station()
+        rows = flight_over_phone(incident, start_s)
+        jump = incident.reading(start_s + 50.5, 9000, 9000, -40)
+        for batch in [rows[100:][::-1], rows[40:120], [jump], rows[:60], rows[:60]] if messy else [rows]:
+            post(station, batch)
+            incident.situation()
+        situations.append(incident.situation())
+    for part in ("heatmap", "phones", "odds", "tracks", "signals"):
+        assert situations[0][part] == situations[1][part]
+
+
+def test_a_row_that_is_wrong_in_itself_is_refused_and_the_rest_are_kept(incident):
+    good = incident.reading(time.time(), 0, 0)
+    wrong = [
+        good | {"lat": 0, "lon": 0},
+        good | {"lat": 95},
+        incident.reading(time.time() + 3600, 0, 0),
+        good | {"lat": 10},
+    ]
+    receipt = post(incident.station()[1], [good, *wrong, good | {"rss_dbm": "loud"}, None])
+    assert receipt["accepted"] == 1
+    causes = ["0, 0", "not on Earth", "future", "100 km", "rss_dbm", "dictionary"]
+    for index, (refusal, cause) in enumerate(zip(receipt["refused"], causes, strict=True), 1):
+        assert refusal["index"] == index
+        assert cause in refusal["reason"]
+
+
+def test_a_station_fetches_its_route_and_is_led_along_it(rated):
+    plan = rated.plan(planner="lawn-mower", sector_ids=[2, 3])
+    record, station = rated.station()
+    rated.put(f"/stations/{record['id']}/assignment", plan_id=plan["id"], route_number=1)
+    waypoints = answer(station.get("/station/briefing"))["route"]["waypoints"]
+    post(station, [rated.reading(time.time() + 1, 0, 0)])
+    rated.situation()
+    advice = answer(station.get("/station/advice"))
+    assert advice["mode"] == "follow_route"
+    assert advice["goto"] == pytest.approx({"lat": waypoints[1]["lat"], "lon": waypoints[1]["lon"]})
+
+
+def test_retracting_a_flight_withdraws_its_readings(rated):
+    record, station = rated.station()
+    post(station, flight_over_phone(rated, time.time() - 600))
+    rated.retract(record["flight_id"])
+    assert rated.poa_percent() == pytest.approx([60, 30, 10])
+
+
+def test_a_recorded_log_is_located_and_counts_once(rated):
+    rows = flight_over_phone(rated, time.time() - 600)
+    table = "\n".join(
+        [",".join(rows[0]), *(",".join("" if v is None else str(v) for v in row.values()) for row in rows)]
+    )
+    assert answer(rated.upload("/signal-logs", "flight.csv", table))["accepted"] == len(rows)
+    assert rated.upload("/signal-logs", "copy.csv", table).status_code == 409
+    assert len(rated.situation()["phones"]) == 1
+
+
+def test_every_estimator_and_policy_runs_live(rated):
+    _, station = rated.station()
+    post(station, flight_over_phone(rated, time.time() - 200))
+    choices = answer(rated.client.get("/choices"))
+    estimators, policies = ([choice["name"] for choice in choices[kind]] for kind in ("estimators", "policies"))
+    for estimator, policy in [(name, policies[0]) for name in estimators] + [
+        (estimators[0], name) for name in policies
+    ]:
+        rated.put("/locator", estimator=estimator, policy=policy)
+        situation = rated.situation()
+        place = situation["phones"][0]["place"]
+        assert np.hypot(*rated.frame.to_metres([place["lon"], place["lat"]]) - PHONE_M) < 200, estimator
+        assert situation["drones"][0]["advice"], policy
+
+
+def test_a_browser_gets_live_updates_and_one_that_reconnects_catches_up(rated):
+    def drones_seen(socket):
+        return json.loads(socket.recv(120)).get("situation", {}).get("drones")
+
+    _, station = rated.station()
+    with open_socket(rated) as socket:
+        post(station, [rated.reading(time.time(), 100, 100)])
+        live = wait_for(lambda: drones_seen(socket))
+    with open_socket(rated) as socket:
+        assert wait_for(lambda: drones_seen(socket)) == live

@@ -1,0 +1,144 @@
+import time
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+import shapely
+
+from tests.support.incident import Incident, answer
+
+
+@pytest.fixture
+def task(incident):
+    first, _ = incident.draw_row(2)
+    incident.rate([6, 3, 1])
+    team = incident.post("/resources", name="Team 1", searchers=2, sweep_width_m=25, speed_m_s=1)
+    return incident.post("/tasks", resource_id=team["id"], sector_id=first)
+
+
+def pod(incident):
+    return [sector["pod"] for sector in incident.situation()["odds"]["sectors"]]
+
+
+def fixes(incident, *legs):
+    """(time, lon, lat) every five seconds along legs of (speed, corners), ending about now."""
+    points_m = []
+    for speed_m_s, corners_m in legs:
+        line = shapely.LineString(corners_m)
+        points_m += list(shapely.line_interpolate_point(line, np.arange(0, line.length, 5 * speed_m_s)))
+    lon_lat = incident.frame.to_degrees(shapely.get_coordinates(points_m))
+    start_s = time.time() - 5 * len(lon_lat)
+    return [
+        (datetime.fromtimestamp(start_s + 5 * i, UTC).isoformat(), *point) for i, point in enumerate(lon_lat.tolist())
+    ]
+
+
+def gpx(points, timed=lambda index: True):
+    rows = (
+        f'<trkpt lat="{lat}" lon="{lon}">{f"<time>{when}</time>" * timed(index)}</trkpt>'
+        for index, (when, lon, lat) in enumerate(points)
+    )
+    return f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{"".join(rows)}</trkseg></trk></gpx>'
+
+
+WALK = (1, [(-400, -200), (400, -200), (400, 200), (-400, 200)])
+
+
+def test_a_team_cannot_be_booked_twice(incident, task):
+    again = {"resource_id": task["resource_id"], "sector_id": task["sector_id"]}
+    assert "Team 1 is on task 1" in incident.request("POST", "/tasks", json=again).json()["detail"]
+    incident.post(f"/tasks/{task['id']}/debrief", pod=0.4)
+    assert incident.post("/tasks", **again)["number"] == 2
+
+
+def test_a_task_goes_from_assigned_to_debriefed(incident, task):
+    states = [task["state"]]
+    for change in ({"started": True}, {"due_at": "2020-01-01T00:00:00Z"}):
+        answer(incident.request("PATCH", f"/tasks/{task['id']}", json={"revision": task["revision"], **change}))
+        (task,) = incident.get("/tasks")
+        states.append(task["state"])
+    incident.post(f"/tasks/{task['id']}/debrief", pod=0.4)
+    assert [*states, incident.get("/tasks")[0]["state"]] == ["assigned", "under_way", "overdue", "debriefed"]
+
+
+def test_correcting_a_debrief_from_50_to_30_gives_30(incident, task):
+    debrief = f"/tasks/{task['id']}/debrief"
+    incident.post(debrief, pod=0.5)
+    assert incident.request("POST", debrief, json={"pod": 0.3}).status_code == 409
+    incident.post(f"{debrief}?replaces={incident.get('/tasks')[0]['debrief']['revision']}", pod=0.3)
+    assert pod(incident) == pytest.approx([0.3, 0])
+
+
+def test_half_a_sector_earns_credit_for_that_half(incident, task):
+    incident.post(f"/tasks/{task['id']}/debrief", pod=0.6, part=incident.box(0, -900, 1500, 900))
+    assert pod(incident) == pytest.approx([0.3, 0], abs=0.01)
+
+
+def test_the_drive_to_the_sector_earns_nothing_and_missing_times_do_no_harm(incident, task):
+    content = gpx(
+        fixes(incident, (14, [(1400, -200), (-400, -200)]), WALK), timed=lambda index: index < 30 or index % 3 == 0
+    )
+    path = f"/tasks/{task['id']}/debrief/track"
+    (preview,) = answer(incident.upload(f"{path}/preview", "team.gpx", content))
+    assert preview["searched_m"] == pytest.approx(2000, abs=80)
+    assert preview["untimed_points"] > 100
+    answer(incident.upload(path, "team.gpx", content))
+    searched, driven_through = pod(incident)
+    assert 0.03 < searched < 0.15
+    assert driven_through == 0
+
+
+def test_a_track_can_be_trimmed(incident, task):
+    content = gpx(fixes(incident, (1, [(1400, -200), (-400, -200)]), WALK))
+    answer(incident.upload(f"/tasks/{task['id']}/debrief/track", "team.gpx", content, first=360))
+    assert pod(incident)[1] == 0
+
+
+def test_shared_positions_count_until_the_debrief_replaces_them_and_ends_the_link(incident, task):
+    token = incident.post(f"/tasks/{task['id']}/link")["token"]
+    link = {"Authorization": f"Bearer {token}"}
+    assert answer(incident.client.get("/task", headers=link))["task"]["number"] == 1
+    assert "<gpx" in incident.client.get("/task/gpx", headers=link).text
+    positions = [{"time": when, "lon": lon, "lat": lat} for when, lon, lat in fixes(incident, WALK)]
+    answer(incident.client.post("/task/positions", json={"positions": positions}, headers=link))
+    assert pod(incident)[0] > 0.03
+    assert incident.get("/tasks")[0]["state"] == "under_way"
+    incident.post(f"/tasks/{task['id']}/debrief", pod=0.2)
+    assert pod(incident)[0] == pytest.approx(0.2)
+    assert incident.client.get("/task", headers=link).status_code == 401
+
+
+def test_a_line_earns_credit_only_along_itself(incident, task):
+    dog = incident.post("/resources", name="Dog 1", type="dog")
+    line = {"type": "LineString", "coordinates": incident.frame.to_degrees([(600, 0), (1400, 0)]).tolist()}
+    along = incident.post("/tasks", resource_id=dog["id"], line=line)
+    incident.post(f"/tasks/{along['id']}/debrief", pod=0.8)
+    assert along["name"] == "a line of 800 m"
+    assert pod(incident) == pytest.approx([0, 0.08], abs=0.03)
+
+
+def test_what_next_prefers_dense_ground_and_leaves_out_booked_teams(incident):
+    large, small = incident.draw(0, 0, 3000, 3000)["id"], incident.draw(-500, 0, 0, 500)["id"]
+    incident.rate([6, 3, 1])
+    incident.situation()
+    free, booked = (incident.post("/resources", name=name)["id"] for name in ("Free", "Booked"))
+    incident.post("/tasks", resource_id=booked, sector_id=large)
+    advice = incident.get("/what-next", hours=1)
+    assert [sector["sector_id"] for sector in advice["sectors"]] == [small, large]
+    assert [(proposal["resource_id"], proposal["sector_id"]) for proposal in advice["proposals"]] == [(free, small)]
+
+
+def test_every_real_track_can_be_debriefed(coordinator, real_data):
+    incident = Incident(coordinator)
+    team = incident.post("/resources", name="Team", type="drone")
+    task = incident.post("/tasks", resource_id=team["id"], sector_id=incident.draw_row(1)[0])
+    for path in (real_data / "tracks").iterdir():
+        content = path.read_bytes()
+        (first, *_) = answer(incident.upload(f"/tasks/{task['id']}/debrief/track/preview", path.name, content))
+        there = Incident(coordinator, lon=first["points"][0][0], lat=first["points"][0][1])
+        team = there.post("/resources", name="Team", type="drone")
+        its_task = there.post("/tasks", resource_id=team["id"], sector_id=there.draw_row(1)[0])
+        tracks = answer(there.upload(f"/tasks/{its_task['id']}/debrief/track/preview", path.name, content))
+        longest = max(tracks, key=lambda track: track["searched_m"])["index"]
+        answer(there.upload(f"/tasks/{its_task['id']}/debrief/track", path.name, content, track=longest))
+        assert there.situation()["odds"]["cumulative_pos"] > 0, path.name
