@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.incident import Incident
-from tests.support.server import PASSWORD, wait_for
+from tests.support.server import PASSWORD
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.timeout(1800)
 

@@ -11,7 +11,8 @@ import shapely
 from playwright.sync_api import expect
 
 from spana.geo.frame import Frame
-from tests.support.server import PASSWORD, wait_for
+from tests.support.server import PASSWORD
+from tests.support.waiting import wait_for
 
 FRAME = Frame(lat=58.36, lon=15.63)
 PHONE = {"width": 390, "height": 800}

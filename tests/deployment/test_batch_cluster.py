@@ -9,7 +9,7 @@ from spana.batch.tables import BatchInput, BatchJob
 from spana.server.serving import prepare
 from spana.server.settings import Settings
 from tests.deployment.kit import QUICK, batch_of, running
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -9,7 +9,7 @@ from spana.formats.osm.write import write_osm
 from spana.geo.frame import Frame
 from spana_models.landscape.town.generate import generate_town
 from tests.deployment.kit import QUICK, SLOW, batch_of, running, write_jobs
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 def summary(folder):

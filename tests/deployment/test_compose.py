@@ -17,8 +17,9 @@ from websockets.sync.client import connect
 from spana.server.settings import Settings
 from tests.deployment.kit import QUICK, running, write_jobs
 from tests.support.incident import Incident, answer
-from tests.support.server import PASSWORD, browser_client, wait_for
+from tests.support.server import PASSWORD, browser_client
 from tests.support.services import free_port, program, running_postgres, running_redis
+from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
 CHOSEN = {"SPANA_DOMAIN": "localhost", "POSTGRES_PASSWORD": "one", "REDIS_PASSWORD": "two", "SPANA_OFFLINE": "1"}

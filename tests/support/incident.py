@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import httpx
 
 from spana.geo.frame import Frame
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 def answer(response):

@@ -14,18 +14,10 @@ import httpx
 from websockets.sync.client import connect
 
 from tests.support.services import running_postgres, running_redis
+from tests.support.waiting import wait_for
 
 BACKENDS = ("embedded", "postgres-redis")
 PASSWORD = "a long test password"
-
-
-def wait_for(condition, what="the condition", timeout_s=240):
-    """Return the first truthy result of `condition`."""
-    deadline = time.monotonic() + timeout_s
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
-    return result
 
 
 def browser_client(url):

@@ -16,7 +16,7 @@ import psycopg
 import pytest
 import redis
 
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 def free_port():

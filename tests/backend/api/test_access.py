@@ -6,7 +6,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.support.incident import Incident, answer
-from tests.support.server import PASSWORD, browser_client, join, open_socket, wait_for
+from tests.support.server import PASSWORD, browser_client, join, open_socket
+from tests.support.waiting import wait_for
 
 OPEN = {"check_health", "read_config", "sign_in", "sign_out", "look_up_invitation", "create_account"}
 VIEWERS_MAY_ASK = {"request_map_views", "request_explanation", "request_geotiff"}

@@ -12,7 +12,7 @@ from spana.formats.rasters import write_geotiff
 from spana_models.grid import Grid, Raster
 from spana_models.landscape import generate_town
 from tests.support.incident import Incident, answer
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 QUICK = {"effort": 0.05}
 CAMERA = {"kind": "camera", "field_of_view_deg": 60}

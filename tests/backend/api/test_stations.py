@@ -7,7 +7,8 @@ import shapely
 
 from spana_models.radio.channel import Channel
 from tests.support.incident import Incident, answer
-from tests.support.server import open_socket, wait_for
+from tests.support.server import open_socket
+from tests.support.waiting import wait_for
 
 PHONE_M = np.array([2000.0, 0.0])
 

@@ -20,7 +20,7 @@ from pymavlink import mavutil
 
 from tests.backend.link.kit import PHONE, START_S, STRANGER, Kismet, telemetry
 from tests.support.incident import Incident
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 class Network(ThreadingHTTPServer):

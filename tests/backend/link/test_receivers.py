@@ -10,7 +10,7 @@ from spana.link.packets import Packet
 from spana.link.stream import THE_PHONE, CsvStream
 from spana_models.errors import InputError
 from tests.backend.link.kit import PHONE, ROUTER, START_S, Kismet, frame, network_element
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from spana.link.telemetry import Aircraft, Listener, Position, Track
 from spana_models.errors import InputError
 from tests.backend.link.kit import START_S, telemetry
-from tests.support.server import wait_for
+from tests.support.waiting import wait_for
 
 
 def hear(aircraft, data, arrival_s=0.0):

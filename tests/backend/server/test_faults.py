@@ -16,8 +16,9 @@ from spana.server.runtime import Runtime
 from spana.server.settings import Settings
 from spana.server.tables import Job, Plan
 from tests.support.incident import Incident, answer
-from tests.support.server import BACKENDS, PASSWORD, backend_settings, open_socket, running_server, wait_for
+from tests.support.server import BACKENDS, PASSWORD, backend_settings, open_socket, running_server
 from tests.support.stories import NOTE, PERSON
+from tests.support.waiting import wait_for
 
 LONG = {"effort": 20}
 
