@@ -414,6 +414,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/incidents/{incident_id}/sectors/proposals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Propose Sectors
+         * @description Add sectors that follow roads, paths, power lines and water, on ground that has none yet.
+         */
+        post: operations["propose_sectors"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/sectors/import/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Import
+         * @description What importing this file would bring, and what it would skip and why.
+         */
+        post: operations["preview_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/incidents/{incident_id}/sectors/import": {
         parameters: {
             query?: never;
@@ -425,7 +465,7 @@ export interface paths {
         put?: never;
         /**
          * Import Sectors
-         * @description Add a file's areas as sectors. Its IPP marker becomes the last known point if there is none.
+         * @description Add a file's areas, or those picked by index, as sectors. Its IPP marker sets a missing last known point.
          */
         post: operations["import_sectors"];
         delete?: never;
@@ -738,7 +778,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Searches */
+        /**
+         * List Searches
+         * @description Those recorded on a sector directly. A task's search is its debrief.
+         */
         get: operations["list_searches"];
         put?: never;
         /** Record Search */
@@ -763,6 +806,308 @@ export interface paths {
          */
         put: operations["correct_search"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/clues": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Clues
+         * @description Retracted ones too, so that every number is accounted for.
+         */
+        get: operations["list_clues"];
+        put?: never;
+        /** Report Clue */
+        post: operations["report_clue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/clues/{revision}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Correct Clue */
+        put: operations["correct_clue"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/resource-defaults": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Resource Defaults */
+        get: operations["list_resource_defaults"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Resources */
+        get: operations["list_resources"];
+        put?: never;
+        /** Add Resource */
+        post: operations["add_resource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/resources/{revision}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change Resource
+         * @description Tasks that it has already been given keep the old figures.
+         */
+        put: operations["change_resource"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/what-next": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read What Next
+         * @description Sectors by success per hour, and the best use of the free resources for so many hours of searching.
+         */
+        get: operations["read_what_next"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Tasks */
+        get: operations["list_tasks"];
+        put?: never;
+        /** Assign Task */
+        post: operations["assign_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks/{task_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change Task */
+        patch: operations["change_task"];
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks/{task_id}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Task Link
+         * @description A token for `/task#TOKEN`, which opens this task alone until it is debriefed or cancelled.
+         */
+        post: operations["create_task_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks/{task_id}/debrief": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Debrief With Pod
+         * @description Along a line, the POD holds for a band as wide as the team's sweep width.
+         */
+        post: operations["debrief_with_pod"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks/{task_id}/debrief/track/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Track
+         * @description The tracks in a GPX file, a flight log in CSV or a MAVLink .tlog, with what each would earn.
+         */
+        post: operations["preview_track"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/tasks/{task_id}/debrief/track": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Debrief With Track
+         * @description Credit the ground along one of the file's tracks, trimmed to its points from `first` to `last`.
+         */
+        post: operations["debrief_with_track"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Linked Task */
+        get: operations["read_linked_task"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task/basemap": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Task Basemap */
+        get: operations["read_task_basemap"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task/gpx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Task Gpx
+         * @description The route, or the sector's outline.
+         */
+        get: operations["download_task_gpx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/task/positions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Share Positions
+         * @description The team's positions, which earn coverage until the debrief replaces them.
+         */
+        post: operations["share_positions"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1141,6 +1486,80 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/incidents/{incident_id}/explanations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Request Explanation
+         * @description Ask how each entry has changed every sector's POA.
+         */
+        post: operations["request_explanation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/explanations/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Explanation */
+        get: operations["read_explanation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/geotiffs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Request Geotiff
+         * @description Ask for the map as a GeoTIFF of probability per cell.
+         */
+        post: operations["request_geotiff"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/geotiffs/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Geotiff */
+        get: operations["download_geotiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/incidents/{incident_id}/simulation": {
         parameters: {
             query?: never;
@@ -1199,6 +1618,137 @@ export interface paths {
          * @description Withdraw an entry: this deletes a sector, a zone or a search. Retracting a retraction undoes it.
          */
         post: operations["retract_entry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Incident
+         * @description Open an exported incident as a new one, with the caller as its coordinator.
+         */
+        post: operations["import_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/progress": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Progress */
+        get: operations["read_progress"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/periods": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin Period */
+        post: operations["begin_period"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/closure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Close Incident */
+        post: operations["close_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/package": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export Incident
+         * @description The whole incident as one file, personal details included.
+         */
+        get: operations["export_incident"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erase Personal Data
+         * @description Erase the incident's name, the person's details and every note, for good. Places and numbers stay.
+         */
+        post: operations["erase_personal_data"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incidents/{incident_id}/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete Incident
+         * @description Erase the whole incident for good, places and log included.
+         */
+        post: operations["delete_incident"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1265,6 +1815,11 @@ export interface components {
             name: string;
             /** Simulated */
             simulated: boolean;
+            /**
+             * Task Id
+             * @description Set if this is no drone, but a team that shares its position.
+             */
+            task_id: number | null;
             place: components["schemas"]["Place"];
             /** Height M */
             height_m: number;
@@ -1690,6 +2245,17 @@ export interface components {
              */
             row_is_percent: boolean;
         };
+        /** AreaPreview */
+        AreaPreview: {
+            /** Index */
+            index: number;
+            /** Name */
+            name: string;
+            /** Area M2 */
+            area_m2: number;
+            /** Geometry */
+            geometry: components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"];
+        };
         /** AssignedRoute */
         AssignedRoute: {
             /** Plan Id */
@@ -1802,6 +2368,151 @@ export interface components {
                 [key: string]: components["schemas"]["CameraSensor-Output"];
             };
         };
+        /** ClosureCreate */
+        ClosureCreate: {
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "found" | "suspended";
+            place?: components["schemas"]["Place"] | null;
+            /**
+             * Note
+             * @default
+             */
+            note?: string;
+        };
+        /** ClosureRead */
+        ClosureRead: {
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "found" | "suspended";
+            place: components["schemas"]["Place"] | null;
+            /**
+             * Note
+             * @default
+             */
+            note: string;
+            /**
+             * Revision
+             * @description Retract this log entry to reopen the incident.
+             */
+            revision: number;
+            /**
+             * Closed At
+             * Format: date-time
+             */
+            closed_at: string;
+        };
+        /** ClueCreate */
+        ClueCreate: {
+            /** Lat */
+            lat: number;
+            /** Lon */
+            lon: number;
+            /**
+             * Type
+             * @default sighting
+             * @enum {string}
+             */
+            type?: "sighting" | "clue";
+            /**
+             * Seen At
+             * @description When the person was there. Left out, it is now.
+             */
+            seen_at?: string | null;
+            /**
+             * Uncertainty M
+             * @default 100
+             */
+            uncertainty_m?: number;
+            /**
+             * Credibility
+             * @description The chance that it is really about the missing person.
+             * @default 0.5
+             */
+            credibility?: number;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Letters
+             * @description By sector id, from A (the clue points here) to I (it points away). Given, they replace the place's effect.
+             */
+            letters?: {
+                [key: string]: "A" | "B" | "C" | "D" | "E" | "F" | "G" | "H" | "I";
+            } | null;
+            /**
+             * Row Letter
+             * @default E
+             * @enum {string}
+             */
+            row_letter?: "A" | "B" | "C" | "D" | "E" | "F" | "G" | "H" | "I";
+        };
+        /** ClueRead */
+        ClueRead: {
+            /** Lat */
+            lat: number;
+            /** Lon */
+            lon: number;
+            /**
+             * Type
+             * @default sighting
+             * @enum {string}
+             */
+            type: "sighting" | "clue";
+            /**
+             * Seen At
+             * Format: date-time
+             */
+            seen_at: string;
+            /**
+             * Uncertainty M
+             * @default 100
+             */
+            uncertainty_m: number;
+            /**
+             * Credibility
+             * @description The chance that it is really about the missing person.
+             * @default 0.5
+             */
+            credibility: number;
+            /**
+             * Description
+             * @default
+             */
+            description: string;
+            /**
+             * Letters
+             * @description By sector id, from A (the clue points here) to I (it points away). Given, they replace the place's effect.
+             */
+            letters: {
+                [key: string]: "A" | "B" | "C" | "D" | "E" | "F" | "G" | "H" | "I";
+            } | null;
+            /**
+             * Row Letter
+             * @default E
+             * @enum {string}
+             */
+            row_letter: "A" | "B" | "C" | "D" | "E" | "F" | "G" | "H" | "I";
+            /** Id */
+            id: number;
+            /**
+             * Revision
+             * @description Retract this log entry to withdraw the clue or, if it is retracted, to bring it back.
+             */
+            revision: number;
+            /** Number */
+            number: number;
+            /** Author */
+            author: string;
+            /** Retracted */
+            retracted: boolean;
+        };
         /** Config */
         Config: {
             /** Offline */
@@ -1821,12 +2532,42 @@ export interface components {
             /** Has Accounts */
             has_accounts: boolean;
         };
+        /** Confirmation */
+        Confirmation: {
+            /**
+             * Name
+             * @description The incident's name.
+             */
+            name: string;
+        };
         /** Credentials */
         Credentials: {
             /** Username */
             username: string;
             /** Password */
             password: string;
+        };
+        /** DebriefRead */
+        DebriefRead: {
+            /**
+             * Revision
+             * @description Retract this log entry to take its credit away.
+             */
+            revision: number;
+            /** Summary */
+            summary: string;
+            /**
+             * Pod
+             * @description Null if the credit comes from a track.
+             */
+            pod: number | null;
+            /** Note */
+            note: string;
+            /**
+             * Searched At
+             * Format: date-time
+             */
+            searched_at: string;
         };
         /** DroneRequest */
         DroneRequest: {
@@ -1904,6 +2645,13 @@ export interface components {
              */
             standing: "stands" | "corrected" | "retracted" | "superseded";
         };
+        /** Explanation */
+        Explanation: {
+            /** Revision */
+            revision: number;
+            /** Steps */
+            steps: components["schemas"]["Step"][];
+        };
         /** ExportPreview */
         ExportPreview: {
             /** Files */
@@ -1937,16 +2685,25 @@ export interface components {
             /** Status */
             status: string;
         };
+        /** ImportPreview */
+        ImportPreview: {
+            /** Areas */
+            areas: components["schemas"]["AreaPreview"][];
+            /** @description The file's IPP marker, if the incident has no last known point yet. */
+            last_known_point: components["schemas"]["Place"] | null;
+            /**
+             * Skipped
+             * @description What is left out, each with its reason.
+             */
+            skipped: string[];
+        };
         /** ImportResult */
         ImportResult: {
             /** Sectors */
             sectors: string[];
             /** Placed Last Known Point */
             placed_last_known_point: boolean;
-            /**
-             * Skipped
-             * @description What was left out, each with its reason.
-             */
+            /** Skipped */
             skipped: string[];
         };
         /** IncidentCreate */
@@ -2058,7 +2815,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "air_plan" | "street_plan" | "map_views" | "map_file" | "map_download" | "simulated_flight";
+            kind: "air_plan" | "street_plan" | "map_views" | "explanation" | "geotiff" | "sector_proposal" | "map_file" | "map_download" | "simulated_flight";
             /**
              * State
              * @enum {string}
@@ -2223,6 +2980,31 @@ export interface components {
              */
             revision?: number | null;
         };
+        /** PeriodCreate */
+        PeriodCreate: {
+            /**
+             * Note
+             * @description What the next shift should know.
+             * @default
+             */
+            note?: string;
+        };
+        /** PeriodRead */
+        PeriodRead: {
+            /**
+             * Note
+             * @description What the next shift should know.
+             * @default
+             */
+            note: string;
+            /** Number */
+            number: number;
+            /**
+             * Began At
+             * Format: date-time
+             */
+            began_at: string;
+        };
         /** Person */
         "Person-Input": {
             /**
@@ -2357,6 +3139,23 @@ export interface components {
              */
             stale: boolean;
         };
+        /** PodDebrief */
+        PodDebrief: {
+            /** Pod */
+            pod: number;
+            /**
+             * Part
+             * @description The ground that was reached, if not all of it was.
+             */
+            part?: (components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"]) | null;
+            /** Searched At */
+            searched_at?: string | null;
+            /**
+             * Note
+             * @default
+             */
+            note?: string;
+        };
         /** PointPlace */
         "PointPlace-Input": {
             /** Lat */
@@ -2415,6 +3214,47 @@ export interface components {
              * @description A sentence to show to the user.
              */
             detail: string;
+        };
+        /** Progress */
+        Progress: {
+            /** Periods */
+            periods: components["schemas"]["PeriodRead"][];
+            closure: components["schemas"]["ClosureRead"] | null;
+            /** Erased */
+            erased: boolean;
+        };
+        /** Proposal */
+        Proposal: {
+            /** Resource Id */
+            resource_id: number;
+            /** Resource */
+            resource: string;
+            /** Sector Id */
+            sector_id: number;
+            /** Sector */
+            sector: string;
+            /** Pod */
+            pod: number;
+            /** Pos */
+            pos: number;
+        };
+        /** ProposalRequest */
+        ProposalRequest: {
+            /**
+             * Size Km2
+             * @default 1.25
+             */
+            size_km2?: number;
+            /**
+             * Radius M
+             * @description Round the last known point. Left out, it is the 75% ring, but from 1 to 2.5 km.
+             */
+            radius_m?: number | null;
+            /**
+             * Area
+             * @description In place of a radius.
+             */
+            area?: (components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"]) | null;
         };
         /** RatedRow */
         RatedRow: {
@@ -2523,6 +3363,116 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /** Resource */
+        Resource: {
+            /**
+             * Kind
+             * @default resource
+             * @constant
+             */
+            kind: "resource";
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "foot" | "dog" | "vehicle" | "robot" | "drone";
+            /**
+             * Searchers
+             * @description How many search side by side, each with the sweep width.
+             * @default 1
+             */
+            searchers: number;
+            /** Speed M S */
+            speed_m_s: number;
+            /** Sweep Width M */
+            sweep_width_m: number;
+            /**
+             * Flight Id
+             * @description The ground station whose live positions count for this resource's tasks.
+             */
+            flight_id: number | null;
+        };
+        /**
+         * ResourceCreate
+         * @description What is left out takes the default of its type.
+         */
+        ResourceCreate: {
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @default foot
+             * @enum {string}
+             */
+            type?: "foot" | "dog" | "vehicle" | "robot" | "drone";
+            /** Searchers */
+            searchers?: number | null;
+            /** Speed M S */
+            speed_m_s?: number | null;
+            /** Sweep Width M */
+            sweep_width_m?: number | null;
+            /**
+             * Flight Id
+             * @description A drone's ground station. A debrief then replaces its live coverage and does not add to it.
+             */
+            flight_id?: number | null;
+        };
+        /** ResourceDefaults */
+        ResourceDefaults: {
+            /** Searchers */
+            searchers: number;
+            /** Speed M S */
+            speed_m_s: number;
+            /** Sweep Width M */
+            sweep_width_m: number;
+            /** Basis */
+            basis: string;
+        };
+        /** ResourceRead */
+        ResourceRead: {
+            /**
+             * Kind
+             * @default resource
+             * @constant
+             */
+            kind: "resource";
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "foot" | "dog" | "vehicle" | "robot" | "drone";
+            /**
+             * Searchers
+             * @description How many search side by side, each with the sweep width.
+             * @default 1
+             */
+            searchers: number;
+            /** Speed M S */
+            speed_m_s: number;
+            /** Sweep Width M */
+            sweep_width_m: number;
+            /**
+             * Flight Id
+             * @description The ground station whose live positions count for this resource's tasks.
+             */
+            flight_id: number | null;
+            /** Id */
+            id: number;
+            /**
+             * Revision
+             * @description Retract this log entry to remove the resource.
+             */
+            revision: number;
+            /**
+             * On Task
+             * @description The number of its open task.
+             */
+            on_task: number | null;
+        };
         /** Reveal */
         Reveal: {
             truth: components["schemas"]["Place"];
@@ -2546,6 +3496,11 @@ export interface components {
         RoundCreate: {
             /** @default swedish */
             method?: components["schemas"]["Method"];
+            /**
+             * New Sector Ids
+             * @description To grow the search: rate only these, against a smaller ROW. All other sectors keep their POA.
+             */
+            new_sector_ids?: number[] | null;
         };
         /** RoundRead */
         RoundRead: {
@@ -2563,6 +3518,11 @@ export interface components {
             sectors: components["schemas"]["SectorToRate"][];
             /** Sectors Changed */
             sectors_changed: boolean;
+            /**
+             * Shares Out Row
+             * @description The round grows the search, so its result is in shares of what was ROW.
+             */
+            shares_out_row: boolean;
             /** Sheets */
             sheets: components["schemas"]["SheetListed"][];
             /** @description Null while the round is open. */
@@ -2724,6 +3684,30 @@ export interface components {
              */
             returns?: boolean;
         };
+        /** SectorAdvice */
+        SectorAdvice: {
+            /** Sector Id */
+            sector_id: number;
+            /** Name */
+            name: string;
+            /** Poa */
+            poa: number;
+            /**
+             * Success Per H
+             * @description The POS that an average free team would earn in its first hour there.
+             */
+            success_per_h: number;
+            /**
+             * Ideal Hours
+             * @description Its team-hours if teams could be divided freely (Charnes-Cooper).
+             */
+            ideal_hours: number;
+            /**
+             * Being Searched
+             * @description An open task covers it, and the advice allows for what that should achieve.
+             */
+            being_searched: boolean;
+        };
         /** SectorChoice */
         SectorChoice: {
             /** Sector Ids */
@@ -2799,6 +3783,23 @@ export interface components {
             /** Geometry */
             geometry: components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"];
         };
+        /** SharedPosition */
+        SharedPosition: {
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Lat */
+            lat: number;
+            /** Lon */
+            lon: number;
+        };
+        /** SharedPositions */
+        SharedPositions: {
+            /** Positions */
+            positions: components["schemas"]["SharedPosition"][];
+        };
         /** SheetCreate */
         SheetCreate: {
             /** Assessor */
@@ -2844,9 +3845,23 @@ export interface components {
             /** Closed */
             closed: boolean;
             last_known_point: components["schemas"]["Place"] | null;
+            /**
+             * Fictional
+             * @description The basemap is a generated town.
+             */
+            fictional: boolean;
             /** Sectors */
             sectors: components["schemas"]["SectorToRate"][];
+            /** Shares Out Row */
+            shares_out_row: boolean;
             answers: components["schemas"]["Answers-Output"] | null;
+        };
+        /** SheetsImport */
+        SheetsImport: {
+            /** Assessors */
+            assessors: string[];
+            /** Ignored Columns */
+            ignored_columns: string[];
         };
         /** Simulation */
         Simulation: {
@@ -2933,6 +3948,32 @@ export interface components {
              */
             token: string;
         };
+        /**
+         * Step
+         * @description The map after one piece of evidence.
+         */
+        Step: {
+            /**
+             * Revision
+             * @description Its log entry. Null for the starting map and for the live positions and readings, which come last.
+             */
+            revision: number | null;
+            /** Summary */
+            summary: string;
+            /** Author */
+            author: string | null;
+            /** Time */
+            time: string | null;
+            /**
+             * Poa
+             * @description By sector id.
+             */
+            poa: {
+                [key: string]: number;
+            };
+            /** Row */
+            row: number;
+        };
         /** StreetPlanRequest */
         StreetPlanRequest: {
             /**
@@ -2983,6 +4024,155 @@ export interface components {
             /** Sweep Width M */
             sweep_width_m: number;
         };
+        /** TaskChange */
+        TaskChange: {
+            /** Revision */
+            revision: number;
+            /**
+             * Started
+             * @description The team has set out.
+             * @default false
+             */
+            started?: boolean;
+            /** Due At */
+            due_at?: string | null;
+        };
+        /**
+         * TaskCreate
+         * @description Give one of `sector_id`, `line`, or `plan_id` with `route_number`.
+         */
+        TaskCreate: {
+            /** Resource Id */
+            resource_id: number;
+            /** Sector Id */
+            sector_id?: number | null;
+            line?: components["schemas"]["LineString"] | null;
+            /** Plan Id */
+            plan_id?: string | null;
+            /**
+             * Route Number
+             * @default 1
+             */
+            route_number?: number;
+            /** Name */
+            name?: string | null;
+            /**
+             * Instructions
+             * @default
+             */
+            instructions?: string;
+            /**
+             * Hours
+             * @description Until it is overdue. Left out: three hours for a sector, and the time that a line takes plus half an hour.
+             */
+            hours?: number | null;
+        };
+        /**
+         * TaskPage
+         * @description All that a task's link shows.
+         */
+        TaskPage: {
+            /** Incident Name */
+            incident_name: string;
+            /** Time Zone */
+            time_zone: string;
+            /** Person Name */
+            person_name: string;
+            /** Person Description */
+            person_description: string;
+            task: components["schemas"]["TaskRead"];
+            /**
+             * Fictional
+             * @description The basemap is a generated town.
+             */
+            fictional: boolean;
+        };
+        /** TaskRead */
+        TaskRead: {
+            /** Id */
+            id: number;
+            /**
+             * Revision
+             * @description Retract this log entry to cancel the task.
+             */
+            revision: number;
+            /** Number */
+            number: number;
+            /** Period */
+            period: number;
+            /** Name */
+            name: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "assigned" | "under_way" | "overdue" | "debriefed";
+            /** Resource Id */
+            resource_id: number;
+            resource: components["schemas"]["Resource"];
+            /** Sector Id */
+            sector_id: number | null;
+            /** Geometry */
+            geometry: (components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"]) | components["schemas"]["LineString"];
+            /** Area M2 */
+            area_m2: number | null;
+            /** Length M */
+            length_m: number | null;
+            /**
+             * Expected Pod
+             * @description From the effort planned; along a line, within one sweep width.
+             */
+            expected_pod: number;
+            /** Instructions */
+            instructions: string;
+            /** Turns */
+            turns: components["schemas"]["TurnRead"][];
+            /**
+             * Assigned At
+             * Format: date-time
+             */
+            assigned_at: string;
+            /**
+             * Due At
+             * Format: date-time
+             */
+            due_at: string;
+            debrief: components["schemas"]["DebriefRead"] | null;
+        };
+        /** TrackPreview */
+        TrackPreview: {
+            /** Index */
+            index: number;
+            /** Name */
+            name: string;
+            /**
+             * Points
+             * @description A sample of the points, for drawing and trimming.
+             */
+            points: [
+                number,
+                number
+            ][];
+            /**
+             * Indices
+             * @description Where each of them stands in the track: the values for `first` and `last`.
+             */
+            indices: number[];
+            /** Times */
+            times: string[];
+            /**
+             * Searching
+             * @description False where the team was travelling, standing or not recording, which earns nothing.
+             */
+            searching: boolean[];
+            /**
+             * Untimed Points
+             * @description Their times are worked out from the others, or from the resource's speed.
+             */
+            untimed_points: number;
+            /** Searched M */
+            searched_m: number;
+        };
         /** TurnRead */
         TurnRead: {
             /** Text */
@@ -3000,6 +4190,21 @@ export interface components {
              * @description Above take-off.
              */
             height_m: number;
+        };
+        /** WhatNext */
+        WhatNext: {
+            /**
+             * Sectors
+             * @description Best first.
+             */
+            sectors: components["schemas"]["SectorAdvice"][];
+            /** Proposals */
+            proposals: components["schemas"]["Proposal"][];
+            /**
+             * Pos
+             * @description Of all the proposals together. Travel time is not counted.
+             */
+            pos: number;
         };
         /** ZoneCreate */
         ZoneCreate: {
@@ -3470,7 +4675,10 @@ export interface operations {
     };
     place_last_known_point: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The incident's revision when editing began. A change since then gives 409. */
+                seen_revision?: number | null;
+            };
             header?: never;
             path: {
                 incident_id: string;
@@ -3503,7 +4711,10 @@ export interface operations {
     };
     set_person: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The incident's revision when editing began. A change since then gives 409. */
+                seen_revision?: number | null;
+            };
             header?: never;
             path: {
                 incident_id: string;
@@ -3866,9 +5077,82 @@ export interface operations {
             };
         };
     };
+    propose_sectors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProposalRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_import: {
+        parameters: {
+            query: {
+                filename: string;
+            };
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     import_sectors: {
         parameters: {
             query: {
+                pick?: number[] | null;
                 filename: string;
             };
             header?: never;
@@ -4280,11 +5564,13 @@ export interface operations {
         };
         responses: {
             /** @description Successful Response */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["SheetsImport"];
+                };
             };
             /** @description Refused, with the reason */
             "4XX": {
@@ -4636,6 +5922,642 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SearchRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_clues: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClueRead"][];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_clue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClueCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClueRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    correct_clue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                revision: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClueCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClueRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_resource_defaults: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: components["schemas"]["ResourceDefaults"];
+                    };
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_resources: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceRead"][];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_resource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResourceCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_resource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                revision: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResourceCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_what_next: {
+        parameters: {
+            query?: {
+                hours?: number;
+            };
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WhatNext"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskRead"][];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_task_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                task_id: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    debrief_with_pod: {
+        parameters: {
+            query?: {
+                /** @description The revision of the debrief being corrected. If another has come since, 409. */
+                replaces?: number | null;
+            };
+            header?: never;
+            path: {
+                task_id: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PodDebrief"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_track: {
+        parameters: {
+            query: {
+                filename: string;
+            };
+            header?: never;
+            path: {
+                task_id: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrackPreview"][];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    debrief_with_track: {
+        parameters: {
+            query: {
+                track?: number;
+                first?: number;
+                last?: number;
+                /** @description The revision of the debrief being corrected. If another has come since, 409. */
+                replaces?: number | null;
+                filename: string;
+            };
+            header?: never;
+            path: {
+                task_id: number;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_linked_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskPage"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_task_basemap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_task_gpx: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    share_positions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SharedPositions"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
                 };
             };
             /** @description Refused, with the reason */
@@ -5375,6 +7297,132 @@ export interface operations {
             };
         };
     };
+    request_explanation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_explanation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Explanation"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    request_geotiff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_geotiff: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_simulation: {
         parameters: {
             query?: never;
@@ -5483,6 +7531,235 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_incident: {
+        parameters: {
+            query: {
+                filename: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IncidentListed"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_progress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Progress"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_period: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PeriodCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClosureCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_personal_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Confirmation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Confirmation"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             204: {
