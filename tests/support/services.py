@@ -77,8 +77,7 @@ def running_postgres(user="spana", password="test"):
         account = ["--username", user, "--pwfile=password", "--auth=scram-sha-256"]
         make = [programs / "initdb", "-D", "data", *account, "--encoding=UTF8", "--no-locale", "--no-sync"]
         subprocess.run(make, check=True, **options)
-        # -F skips fsync, which guards only against a crash of the whole machine.
-        start = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+        start = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
         process = subprocess.Popen([*start, "-c", "log_min_messages=panic"], **options)
         try:
             postgres = Postgres(f"postgresql://{user}:{password}@127.0.0.1:{port}/postgres")
