@@ -42,6 +42,14 @@ export const fileBody = (file: File) => ({
   headers: { "Content-Type": "application/octet-stream" },
 });
 
+/** Saves the answer to a request made with `parseAs: "blob"`. Unlike with a link, a refusal can be shown. */
+export async function saveFile(request: Promise<{ data?: Blob; error?: unknown; response: Response }>) {
+  const address = URL.createObjectURL(await send(request));
+  const name = (await request).response.headers.get("Content-Disposition")?.split("''")[1] ?? "";
+  Object.assign(document.createElement("a"), { href: address, download: decodeURIComponent(name) }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
+
 function noticeSignOut(error: Error) {
   if (hasStatus(error, 401) && queryClient.getQueryData(["me"]))
     void queryClient.invalidateQueries({ queryKey: ["me"] });

@@ -9,7 +9,7 @@ import { dateAndTime, position } from "@/ui/format";
 import { Section, SectionButton } from "@/ui/Section";
 import { TimeField } from "@/ui/TimeField";
 import { useChange, useIncident, useIsCoordinator } from "./context";
-import { PositionField, readPosition } from "./PositionField";
+import { PositionField, useReadPosition } from "./PositionField";
 
 const TITLE = "Last known point";
 const FIRST_ZOOM = 13.5;
@@ -45,6 +45,7 @@ function PlaceForm({ onDone }: { onDone: () => void }) {
   const { last_known_point: before, time_zone: zone } = useIncident();
   const [text, setText] = useState(before ? position(before) : "");
   const [seenAt, setSeenAt] = useState(before?.seen_at ?? null);
+  const readPosition = useReadPosition();
   const place = useChange(
     async (path) => {
       const { lat, lon } = await readPosition(text);

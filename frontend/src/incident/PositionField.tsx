@@ -3,15 +3,36 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { IconCurrentLocation } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { api, send } from "@/api/client";
+import type { LatLon } from "@/map/geometry";
 import { startTool } from "@/map/tools/store";
+import { confirm } from "@/ui/confirm";
 import { position } from "@/ui/format";
+import { useIncident } from "./context";
 
 /** The server reads every typed position, so that all fields take the same forms. */
-export const readPosition = (text: string) => send(api.POST("/api/v1/positions/read", { body: { text } }));
+const read = (text: string, near: LatLon | null) => send(api.POST("/api/v1/positions/read", { body: { text, near } }));
+
+/** Reads a position on submitting. One far from the incident is used only if the user stands by it. */
+export function useReadPosition(): (text: string) => Promise<LatLon> {
+  const near = useIncident().last_known_point;
+  return async (text) => {
+    const { lat, lon, query } = await read(text, near);
+    return new Promise((resolve, reject) => {
+      if (!query) return resolve({ lat, lon });
+      confirm({
+        title: `Use ${position({ lat, lon })}?`,
+        consequence: query,
+        verb: "Use it as typed",
+        onConfirm: () => resolve({ lat, lon }),
+        onClose: () => reject(new Error("Check the position, and try again.")),
+      });
+    });
+  };
+}
 
 interface Props {
   label: string;
-  /** The text as typed. Pass it to `readPosition` on submitting. */
+  /** The text as typed. Pass it to `useReadPosition` on submitting. */
   value: string;
   onChange: (text: string) => void;
   /** What the map asks when the position is picked there. Leave it out inside a dialog, which covers the map. */
@@ -21,11 +42,12 @@ interface Props {
 }
 
 /** A position, typed or picked on the map. It echoes how the text was read. */
-export function PositionField({ value, onChange, pickHint, placeholder = "Latitude, longitude", ...input }: Props) {
+export function PositionField({ value, onChange, pickHint, placeholder = "Degrees, UTM, MGRS or grid", ...input }: Props) {
   const [text] = useDebouncedValue(value.trim(), 500);
+  const near = useIncident().last_known_point;
   const { data, error } = useQuery({
-    queryKey: ["position", text],
-    queryFn: () => readPosition(text),
+    queryKey: ["position", text, near],
+    queryFn: () => read(text, near),
     enabled: text !== "",
   });
   const settled = text === value.trim();
@@ -40,7 +62,7 @@ export function PositionField({ value, onChange, pickHint, placeholder = "Latitu
         onChange={(event) => onChange(event.target.value)}
         inputWrapperOrder={["label", "input", "description", "error"]}
         description={settled && data && `Read as ${data.read_as}: ${position(data)}`}
-        error={settled && error?.message}
+        error={settled && (error?.message ?? data?.query)}
       />
       {pickHint && (
         <Button

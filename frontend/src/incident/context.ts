@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationOptions, useQuery } from "@tanstack/react-query";
+import { useMutation, type UseMutationOptions, useQuery, type UseQueryOptions } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { queryClient, type Schemas } from "@/api/client";
 
@@ -22,9 +22,14 @@ export const refetch = (incidentId: string, topic?: Topic) =>
   queryClient.invalidateQueries({ queryKey: ["incidents", incidentId, ...(topic ? [topic] : [])] });
 
 /** Part of the open incident. It is fetched again whenever the socket says that its topic has changed. */
-export function useTopic<T>(topic: Topic, name: string, fetch: (path: IncidentPath) => Promise<T>) {
+export function useTopic<T>(
+  topic: Topic,
+  name: string,
+  fetch: (path: IncidentPath) => Promise<T>,
+  options: Omit<UseQueryOptions<T>, "queryKey"> = {},
+) {
   const { id } = useIncident();
-  return useQuery({ queryKey: ["incidents", id, topic, name], queryFn: () => fetch({ incident_id: id }) });
+  return useQuery({ ...options, queryKey: ["incidents", id, topic, name], queryFn: () => fetch({ incident_id: id }) });
 }
 
 /** A change to the open incident. Unless the options include `inForm`, a refusal is shown as a notification. */

@@ -1,5 +1,5 @@
 import { api, type Schemas, send } from "@/api/client";
-import { useChange, useTopic } from "@/incident/context";
+import { type IncidentPath, useChange, useTopic } from "@/incident/context";
 
 export type Job = Schemas["JobRead"];
 
@@ -21,3 +21,17 @@ export const useCancelJob = () =>
       }),
     ),
   );
+
+const POLL_MS = 250;
+
+/** Waits for a job whose result only the asker needs, and returns the path parameters by which to fetch it. */
+export async function finished(path: IncidentPath, request: Promise<Job>) {
+  let job = await request;
+  const params = { path: { ...path, job_id: job.id } };
+  while (isUnfinished(job)) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    job = await send(api.GET("/api/v1/incidents/{incident_id}/jobs/{job_id}", { params }));
+  }
+  if (job.state !== "done") throw new Error(job.message);
+  return params;
+}

@@ -10,6 +10,19 @@ export interface LatLon {
 
 export const point = ({ lat, lon }: LatLon): Point => ({ type: "Point", coordinates: [lon, lat] });
 
+const METRES_PER_DEGREE = 111_195;
+const CIRCLE_SIDES = 72;
+
+export function circle({ lat, lon }: LatLon, radiusM: number): Polygon {
+  const north = radiusM / METRES_PER_DEGREE;
+  const east = north / Math.cos((lat * Math.PI) / 180);
+  const ring = Array.from({ length: CIRCLE_SIDES + 1 }, (_, side) => {
+    const angle = (2 * Math.PI * (side % CIRCLE_SIDES)) / CIRCLE_SIDES;
+    return [lon + east * Math.cos(angle), lat + north * Math.sin(angle)];
+  });
+  return { type: "Polygon", coordinates: [ring] };
+}
+
 export const feature = (geometry: Geometry, properties: GeoJsonProperties = {}): Feature => ({
   type: "Feature",
   geometry,

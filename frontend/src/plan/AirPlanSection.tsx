@@ -5,7 +5,7 @@ import { useState } from "react";
 import { api, inForm, send } from "@/api/client";
 import { asOptions, useChoices } from "@/api/install";
 import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
-import { PositionField, readPosition } from "@/incident/PositionField";
+import { PositionField, useReadPosition } from "@/incident/PositionField";
 import { JobStatus } from "@/jobs/JobStatus";
 import { useSectors } from "@/sectors/queries";
 import { Form } from "@/ui/Form";
@@ -42,6 +42,7 @@ export function AirPlanSection() {
     returns: true,
     sectorsOnly: true,
   });
+  const readPosition = useReadPosition();
   const request = useChange(
     async (path) => {
       const drone = {

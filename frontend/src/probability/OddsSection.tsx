@@ -2,7 +2,6 @@ import { Button, Progress, Table, Text } from "@mantine/core";
 import { IconChecklist } from "@tabler/icons-react";
 import type { Schemas } from "@/api/client";
 import { useIsCoordinator } from "@/incident/context";
-import { useSituation } from "@/live/store";
 import { SearchForm } from "@/searches/SearchForm";
 import { SectorName } from "@/sectors/SectorName";
 import { Dialog } from "@/ui/Dialog";
@@ -10,11 +9,12 @@ import { Figure, Figures } from "@/ui/Figures";
 import { density, percent } from "@/ui/format";
 import { Section } from "@/ui/Section";
 import { Term } from "@/ui/Term";
+import { useShown } from "./shown";
 
 const TITLE = "Where the search stands";
 
 export function OddsSection() {
-  const odds = useSituation("odds");
+  const odds = useShown("odds");
   const canEdit = useIsCoordinator();
   if (!odds?.sectors.length)
     return <Section title={TITLE} hint="Once there are sectors, their probabilities and searches show here." />;

@@ -1,8 +1,8 @@
 import { useTab } from "@/app/tab";
-import { useSituation } from "@/live/store";
 import { HeatLayer } from "@/map/HeatLayer";
 import { useMapChoices } from "@/mapdata/store";
 import { density } from "@/ui/format";
+import { useShown } from "./shown";
 
 /** The legend takes the largest of these that keeps its percentages below 100. */
 const UNITS = [
@@ -12,7 +12,7 @@ const UNITS = [
 const SMALLEST_UNIT = { name: "100 m²", km2: 0.0001 };
 
 export function ProbabilityLayer() {
-  const heatmap = useSituation("heatmap");
+  const heatmap = useShown("heatmap");
   const shown = useMapChoices((state) => state.showHeat);
   const [tab] = useTab();
   if (!heatmap || !shown) return null;

@@ -1,14 +1,14 @@
 import { useCallback } from "react";
-import { useSituation } from "@/live/store";
 import { LegendEntry } from "@/map/Legend";
 import { usePalette } from "@/map/palette";
+import { useShown } from "@/probability/shown";
 import { area, percent } from "@/ui/format";
 import { useSectors } from "./queries";
 import { SectorOutlines } from "./SectorOutlines";
 
 export function SectorsLayer() {
   const sectors = useSectors().data?.sectors;
-  const odds = useSituation("odds");
+  const odds = useShown("odds");
   const palette = usePalette();
   const caption = useCallback(
     ({ id, area_m2 }: { id: number; area_m2: number }) => {

@@ -6,15 +6,17 @@ interface Question {
   consequence: string;
   verb: string;
   onConfirm: () => void;
+  /** Called when the question goes away, after `onConfirm` if the answer was yes. */
+  onClose?: () => void;
 }
 
 /** Asks before a step that takes something away. */
-export function confirm({ title, consequence, verb, onConfirm }: Question) {
+export function confirm({ title, consequence, verb, ...answers }: Question) {
   modals.openConfirmModal({
     title,
     children: <Text size="sm">{consequence}</Text>,
     labels: { confirm: verb, cancel: "Cancel" },
     confirmProps: { color: "red" },
-    onConfirm,
+    ...answers,
   });
 }
