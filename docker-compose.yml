@@ -79,6 +79,10 @@ services:
     deploy:
       replicas: ${SPANA_FILTER_WORKERS:-1}
 
+  view-worker:
+    <<: *worker
+    command: [spana, worker, view]
+
   plan-worker:
     <<: *worker
     command: [spana, worker, plan]

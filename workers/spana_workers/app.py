@@ -1,4 +1,4 @@
-"""The Celery app: `celery -A spana_workers.app worker -P solo -Q filter` (or `plan`, `exercise`, `batch`)."""
+"""The Celery app: `celery -A spana_workers.app worker -P solo -Q filter` (or `view`, `plan`, `exercise`, `batch`)."""
 
 import os
 import sys

@@ -10,7 +10,7 @@ from spana_models.streets import planners as streets
 
 
 def warm_up(queues: set[str]) -> None:
-    if "filter" in queues:
+    if queues & {"filter", "view"}:
         simulate(None, (0, 0), "unknown", "temperate-flat", hours=0, count=1)
         locating.warm_up()
         next_waypoint(np.zeros((2, 2)), np.zeros((2, 2)))

@@ -33,7 +33,8 @@ def migrate(data_dir: DataDir = None) -> None:
 @commands.command(rich_help_panel=_PANEL)
 def worker(
     queues: Annotated[
-        list[str], typer.Argument(metavar="QUEUE...", help="filter, plan, exercise or batch. Name one twice for two.")
+        list[str],
+        typer.Argument(metavar="QUEUE...", help="filter, view, plan, exercise or batch. Repeat one for more."),
     ],
     data_dir: DataDir = None,
 ) -> None:

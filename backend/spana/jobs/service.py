@@ -30,6 +30,13 @@ JobKind = Literal[
 ]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
+QUEUES: dict[str, Queue] = {
+    "map_views": "view",
+    "explanation": "view",
+    "geotiff": "view",
+    "simulated_flight": "exercise",
+}
+"""All other jobs wait for a plan worker."""
 
 MAX_ATTEMPTS = 3
 MAX_UNFINISHED = 20
@@ -49,8 +56,7 @@ class JobRead(Model):
 
 
 def _wake_worker(db: Session, job: Job) -> None:
-    queue: Queue = "exercise" if job.kind == "simulated_flight" else "plan"
-    after_commit(db, lambda: runtime_of(db).broker.send(JOB_TASK, queue, job.id))
+    after_commit(db, lambda: runtime_of(db).broker.send(JOB_TASK, QUEUES.get(job.kind, "plan"), job.id))
 
 
 def submit(db: Session, incident_id: str, author: str, kind: JobKind, request: BaseModel) -> JobRead:

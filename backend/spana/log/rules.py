@@ -61,6 +61,6 @@ def _check_reach(state: IncidentState) -> None:
         distance_m = np.hypot(*state.frame.to_metres(lon_lat).T).max()
         if not distance_m <= REACH_M:
             raise InputError(
-                f"{record.body.summary()} would be {distance_m / 1000:,.0f} km from the last known point, and the limit "
-                f"is {REACH_M / 1000:.0f} km. Check that latitude and longitude are not swapped."
+                f"{record.body.summary()} would be {distance_m / 1000:,.0f} km from the last known point, and the "
+                f"limit is {REACH_M / 1000:.0f} km. Check that latitude and longitude are not swapped."
             )

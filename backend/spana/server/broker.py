@@ -13,8 +13,8 @@ from sqlalchemy import Engine, text
 from spana.server.database import connect
 from spana.server.settings import Settings
 
-Queue = Literal["filter", "plan", "exercise", "batch"]
-"""Each queue has its own workers, so that a long plan never delays filtering, nor a batch a live plan."""
+Queue = Literal["filter", "view", "plan", "exercise", "batch"]
+"""Each queue has its own workers, so that a long plan never delays filtering or a slider, nor a batch a live plan."""
 
 REFRESH_TASK = "spana.refresh_situation"
 JOB_TASK = "spana.run_job"

@@ -16,7 +16,7 @@ from spana.server.settings import Settings
 from spana.server.workers import supervised_workers
 from spana_models.errors import InputError
 
-LIVE_QUEUES: tuple[Queue, ...] = ("filter", "plan", "exercise")
+LIVE_QUEUES: tuple[Queue, ...] = ("filter", "view", "plan", "exercise")
 
 
 def prepare(settings: Settings) -> Runtime:

@@ -32,6 +32,11 @@ def running(incident, job):
     return wait_for(lambda: incident.get(f"/jobs/{job['id']}")["state"] == "running", "the job to start")
 
 
+def drain_plan_queue(incident):
+    """Offline, a download fails as soon as the plan worker comes to it."""
+    incident.finished(incident.post("/map-downloads"))
+
+
 def post_position(incident, station, x_m):
     answer(station.post("/station/readings", json={"readings": [incident.reading(time.time(), x_m, 0)]}))
 
@@ -102,7 +107,7 @@ def test_a_job_delivered_twice_counts_once(installation, incident):
     job = incident.post("/sectors/proposals", radius_m=1500)
     runtime.broker.send(JOB_TASK, "plan", job["id"])
     incident.done(job)
-    incident.done(incident.post("/explanations"))
+    drain_plan_queue(incident)
     with runtime.transaction() as db:
         assert db.get(Job, job["id"]).attempt == 1
 
@@ -113,7 +118,7 @@ def test_a_slow_worker_cannot_overwrite_a_job_that_was_taken_from_it(installatio
     running(incident, job)
     with runtime.transaction() as db:
         db.execute(update(Job).filter_by(id=job["id"]).values(attempt=2, state="done", message="Done by another"))
-    incident.done(incident.post("/explanations"))
+    drain_plan_queue(incident)
     assert incident.get(f"/jobs/{job['id']}")["message"] == "Done by another"
     with runtime.transaction() as db:
         assert not any(plan.body["final"] for plan in db.scalars(select(Plan).filter_by(id=job["id"])))
@@ -126,6 +131,7 @@ def test_filtering_goes_on_during_a_long_plan_and_after_its_own_worker_is_killed
     _, station = incident.station()
     post_position(incident, station, 100)
     assert incident.situation()["drones"]
+    incident.done(incident.post("/explanations"))
     assert incident.get(f"/jobs/{job['id']}")["state"] == "running"
     incident.post(f"/jobs/{job['id']}/cancel")
     post_position(incident, station, 110)
@@ -150,11 +156,11 @@ def test_work_survives_a_flush_and_a_restart_of_redis(tmp_path):
         incident = Incident(server.sign_in())
         incident.draw_row(2)
         incident.situation()
-        planner = worker(server, "plan")
-        planner.send_signal(signal.SIGSTOP)
+        viewer = worker(server, "view")
+        viewer.send_signal(signal.SIGSTOP)
         flushed = [incident.post("/explanations") for _ in range(2)]
         redis.flush()
-        planner.send_signal(signal.SIGCONT)
+        viewer.send_signal(signal.SIGCONT)
         redis.stop()
         incident.rate([6, 3, 1])
         unsent = incident.post("/explanations")
