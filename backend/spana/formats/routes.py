@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -106,39 +106,52 @@ def _summary(properties: Mapping[str, Any]) -> str:
     return "; ".join(f"{name}: {value}" for name, value in plain.items())
 
 
-def _gpx(routes: Sequence[Route], title: str, properties: Mapping[str, Any]) -> Element:
-    def add_point(parent: Element, tag: str, lon: float, lat: float, content: dict[str, object]) -> None:
-        add_element(parent, tag, content, lat=f"{lat:.7f}", lon=f"{-180 if lon == 180 else lon:.7f}")
-
+def gpx_root(title: str, description: str = "") -> Element:
     root = Element("gpx", version="1.1", creator="Spana", xmlns="http://www.topografix.com/GPX/1/1")
-    add_element(root, "metadata", {"name": title, "desc": _summary(properties)})
+    add_element(root, "metadata", {"name": title, "desc": description})
+    return root
+
+
+def add_gpx_point(parent: Element, tag: str, lon: float, lat: float, content: dict[str, object]) -> None:
+    add_element(parent, tag, content, lat=f"{lat:.7f}", lon=f"{-180 if lon == 180 else lon:.7f}")
+
+
+def kml_described(name: str, description: str) -> dict[str, object]:
+    # Viewers show a description as HTML, so it is escaped for that as well as for XML.
+    return {"name": name, "description": html.escape(description, quote=False)}
+
+
+def kml_colour(rgb: str, alpha: str = "ff") -> str:
+    return f"{alpha}{rgb[4:]}{rgb[2:4]}{rgb[:2]}"
+
+
+def kml_coordinates(vertices: Iterable[Sequence[float]]) -> str:
+    return " ".join(",".join(map(str, [f"{x:.7f}", f"{y:.7f}", *z])) for x, y, *z in vertices)
+
+
+def _gpx(routes: Sequence[Route], title: str, properties: Mapping[str, Any]) -> Element:
+    root = gpx_root(title, _summary(properties))
     for route in routes:
         for point in route.points:
-            add_point(root, "wpt", point.lon, point.lat, {"name": point.name, "desc": point.description})
+            add_gpx_point(root, "wpt", point.lon, point.lat, {"name": point.name, "desc": point.description})
     # Tracks rather than GPX routes, which handhelds cut short and recalculate along their own roads.
     for route in routes:
         track = add_element(root, "trk", {"name": route.name, "desc": _summary(route.properties)})
         segment = add_element(track, "trkseg")
         for lon, lat, *elevation_m in _vertices(route):
-            add_point(segment, "trkpt", lon, lat, {"ele": elevation_m[0]} if elevation_m else {})
+            add_gpx_point(segment, "trkpt", lon, lat, {"ele": elevation_m[0]} if elevation_m else {})
     return root
 
 
 def _kml(routes: Sequence[Route], title: str, properties: Mapping[str, Any]) -> Element:
-    def described(name: str, description: str) -> dict[str, object]:
-        # Viewers show a description as HTML, so it is escaped for that as well as for XML.
-        return {"name": name, "description": html.escape(description, quote=False)}
-
     root = Element("kml", xmlns=KML_NAMESPACE)
-    document = add_element(root, "Document", described(title, _summary(properties)))
+    document = add_element(root, "Document", kml_described(title, _summary(properties)))
     for number, route in enumerate(routes):
-        rgb = _COLOURS[number % len(_COLOURS)]
-        style = {"LineStyle": {"color": f"ff{rgb[4:]}{rgb[2:4]}{rgb[:2]}", "width": 3}}
+        style = {"LineStyle": {"color": kml_colour(_COLOURS[number % len(_COLOURS)]), "width": 3}}
         height = {"tessellate": 1} if route.elevation_m is None else {"altitudeMode": "absolute"}
-        coordinates = " ".join(",".join(map(str, [f"{x:.7f}", f"{y:.7f}", *z])) for x, y, *z in _vertices(route))
-        line = {"Style": style, "LineString": {**height, "coordinates": coordinates}}
-        add_element(document, "Placemark", described(route.name, _summary(route.properties)) | line)
+        line = {"Style": style, "LineString": {**height, "coordinates": kml_coordinates(_vertices(route))}}
+        add_element(document, "Placemark", kml_described(route.name, _summary(route.properties)) | line)
         for point in route.points:
-            place = {"Point": {"coordinates": f"{point.lon:.7f},{point.lat:.7f}"}}
-            add_element(document, "Placemark", described(point.name, point.description) | place)
+            place = {"Point": {"coordinates": kml_coordinates([(point.lon, point.lat)])}}
+            add_element(document, "Placemark", kml_described(point.name, point.description) | place)
     return root

@@ -94,18 +94,29 @@ def write_mgrs(position: Position) -> str:
     return f"{reference[:3]} {reference[3:5]} {reference[5:10]} {reference[10:]}"
 
 
-def write_utm(position: Position) -> str:
+def utm_zone(position: Position) -> tuple[int, str]:
+    """Return the EPSG code of a position's UTM zone, and the zone with its band, such as 33V."""
     # MGRS knows the odd zones around Norway and Svalbard.
     reference = _mgrs(position)
     zone, band = int(reference[:2]), reference[2]
-    east_m, north_m = _from_position((32700 if band < "N" else 32600) + zone, position)
-    return f"{zone}{band} {east_m:.0f} {north_m:z07.0f}"
+    return (32700 if band < "N" else 32600) + zone, f"{zone}{band}"
 
 
-def write_national(position: Position, national_grid: int | None) -> str:
+def write_utm(position: Position) -> str:
+    code, zone = utm_zone(position)
+    east_m, north_m = _from_position(code, position)
+    return f"{zone} {east_m:.0f} {north_m:z07.0f}"
+
+
+def national_grid_at(position: Position, national_grid: int | None = None) -> tuple[int, CRS]:
     code, crs = _grid(national_grid)
     if not _covers(crs, position):
         raise InputError(f"{position.lat:.5f}, {position.lon:.5f} lies outside {crs.name}.")
+    return code, crs
+
+
+def write_national(position: Position, national_grid: int | None) -> str:
+    code, crs = national_grid_at(position, national_grid)
     east, north = _from_position(code, position)
     return f"N {north:.0f} E {east:.0f}" if _north_first(crs) else f"E {east:.0f} N {north:.0f}"
 
