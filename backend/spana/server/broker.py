@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Literal
 
 from celery import Celery
-from kombu.transport.sqlalchemy import Transport
 from kombu.transport.sqlalchemy.models import ModelBase
 from redis import Redis, RedisError
 from sqlalchemy import Engine, text
 
 from spana.server.database import connect
+from spana.server.embedded import tune_transport
 from spana.server.settings import Settings
 
 Queue = Literal["filter", "view", "plan", "exercise", "batch"]
@@ -29,8 +29,7 @@ class Broker:
     def __init__(self, settings: Settings) -> None:
         self._embedded: Engine | None = None if settings.redis_url else connect(settings.embedded_broker)
         self._redis = Redis.from_url(settings.redis_url, socket_timeout=1) if settings.redis_url else None
-        # Passed as a transport option this would reach SQLAlchemy, which refuses it.
-        Transport.polling_interval = 0.04
+        tune_transport()
         self.celery = Celery("spana", broker=settings.redis_url or f"sqla+{settings.embedded_broker}")
         self.celery.conf.update(
             task_ignore_result=True,
