@@ -12,6 +12,7 @@ from spana_models.errors import InputError
 
 SLIVER_WIDTH_M = 1.0
 """Overlaps and gaps narrower than this come from snapping and rounding, not from anyone's intent."""
+_HAIR_M = 0.005
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ def mend(shape: Geometry) -> Geometry:
     if area.is_valid:
         return area
     return _area(_polygons(shapely.make_valid(area, method="structure", keep_collapsed=False)))
+
+
+def fit_to_store(ground: Geometry) -> Geometry:
+    """Drop the hairline spikes that cutting leaves, which would cross themselves once rounded."""
+    opened = ground.buffer(-_HAIR_M, join_style="mitre").buffer(_HAIR_M, join_style="mitre", mitre_limit=1000)
+    return mend(shapely.set_precision(opened, _HAIR_M / 10))
 
 
 def exclusive_ground(shapes: Sequence[Geometry]) -> list[Geometry]:

@@ -155,7 +155,7 @@ def _store_entries(db: Session, incident: tables.Incident, package: Package, row
 
 
 def _store(db: Session, package: Package, archive: zipfile.ZipFile, old_ids: dict[str, str]) -> tables.Incident:
-    incident = open_incident(db, **IncidentCreate.model_validate(package).model_dump())
+    incident = open_incident(db, **package.model_dump(include=set(IncidentCreate.model_fields)))
     incident.opened_at, incident.clock_ahead_s = package.opened_at, package.clock_ahead_s * package.is_exercise
     _store_entries(db, incident, package, io.BytesIO(_read(archive, "rows.bin")))
     owner = {"incident_id": incident.id}

@@ -103,8 +103,8 @@ def fill_in(db: Session, sheet: Sheet, answers: Answers) -> None:
 
 def import_sheets(db: Session, rating_round: RatingRound, table: Ratings) -> None:
     names = rated_names(as_seen(db, rating_round), rating_round)
-    ids = {tidy(name): key for key, name in names.items()} | {name: key for key, name in names.items()}
-    matched = {name: ids.get(name) or ids.get(tidy(name)) for name in table.sectors}
+    ids = {tidy(name).casefold(): key for key, name in names.items()} | {name: key for key, name in names.items()}
+    matched = {name: ids.get(name) or ids.get(tidy(name).casefold()) for name in table.sectors}
     if unknown := [name for name, key in matched.items() if key is None]:
         raise InputError(f"The table rates {', '.join(unknown)}, but the sectors are {', '.join(names.values())}.")
     if len(set(matched.values())) < len(matched):

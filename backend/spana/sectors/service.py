@@ -42,7 +42,7 @@ def variants(name: str) -> Iterator[str]:
 
 
 def _stored(state: IncidentState, name: str, ground_m: shapely.Geometry) -> Sector:
-    return Sector(name=name, geometry=map_geometry(state.frame, ground_m, STORED_DECIMALS))
+    return Sector(name=name, geometry=map_geometry(state.frame, sectors.fit_to_store(ground_m), STORED_DECIMALS))
 
 
 def stored_ground(state: IncidentState, sector_id: int) -> Area:

@@ -134,11 +134,11 @@ def test_every_real_track_can_be_debriefed(coordinator, real_data):
     task = incident.post("/tasks", resource_id=team["id"], sector_id=incident.draw_row(1)[0])
     for path in (real_data / "tracks").iterdir():
         content = path.read_bytes()
-        (first, *_) = answer(incident.upload(f"/tasks/{task['id']}/debrief/track/preview", path.name, content))
-        there = Incident(coordinator, lon=first["points"][0][0], lat=first["points"][0][1])
+        tracks = answer(incident.upload(f"/tasks/{task['id']}/debrief/track/preview", path.name, content))
+        longest = max(tracks, key=lambda track: track["searched_m"])
+        lon, lat = longest["points"][longest["searching"].index(True)]
+        there = Incident(coordinator, lon=lon, lat=lat)
         team = there.post("/resources", name="Team", type="drone")
         its_task = there.post("/tasks", resource_id=team["id"], sector_id=there.draw_row(1)[0])
-        tracks = answer(there.upload(f"/tasks/{its_task['id']}/debrief/track/preview", path.name, content))
-        longest = max(tracks, key=lambda track: track["searched_m"])["index"]
-        answer(there.upload(f"/tasks/{its_task['id']}/debrief/track", path.name, content, track=longest))
+        answer(there.upload(f"/tasks/{its_task['id']}/debrief/track", path.name, content, track=longest["index"]))
         assert there.situation()["odds"]["cumulative_pos"] > 0, path.name
