@@ -18,6 +18,7 @@ from spana_models.consensus import Method
 from spana_models.lost_person import default_table
 from spana_models.radio.locating import ESTIMATORS
 from spana_models.radio.steering import POLICIES
+from spana_models.streets.problem import SEARCH_SPEED_M_S
 
 router = APIRouter(tags=["General"])
 
@@ -54,6 +55,8 @@ class Choices(Model):
     terrains: list[str]
     statistics_credit: str
     cameras: dict[str, CameraSensor]
+    search_speeds_m_s: dict[str, float]
+    """The usual speed of each street profile."""
 
 
 class PositionText(Model):
@@ -119,6 +122,7 @@ def list_choices(_: CurrentAccount) -> Choices:
         terrains=table.terrains,
         statistics_credit=table.credit,
         cameras={name: CameraSensor(**asdict(camera)) for name, camera in CAMERAS.items()},
+        search_speeds_m_s=SEARCH_SPEED_M_S,
     )
 
 

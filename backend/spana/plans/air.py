@@ -139,7 +139,8 @@ def make_air_plan(attempt: Attempt) -> None:
     def store(plan: AirPlan, final: bool = False) -> None:
         if silent:
             plan = rescored_for_silent_phones(plan, probability, silent, hears)
-        content = _content(replayed, problem, plan, hears, now_s).model_copy(update={"final": final})
+        content = _content(replayed, problem, plan, hears, now_s)
+        content.final, content.air_request = final, request
         flights = (
             TypeAdapter(FlightPlan).dump_python(flight_plan(plan, problem, replayed.state.frame), mode="json")
             if final

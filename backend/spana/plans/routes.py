@@ -1,27 +1,28 @@
 """Asking for plans, and taking them away as files."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from spana.api.access import CoordinatorWriter, Db, ViewedState, Viewer
 from spana.api.uploads import download
+from spana.formats.missions.flights import DjiModel, Firmware, Format
 from spana.jobs.service import JobRead, submit_as
 from spana.plans import store
 from spana.plans.exports import export_stored_plan
 from spana.plans.schemas import AirPlanRequest, PlanRead, StreetPlanRequest
-from spana.server.fields import Key, Model, Name, Serial
+from spana.server.fields import Key, Model, Serial
 
 router = APIRouter(prefix="/incidents/{incident_id}/plans", tags=["Plans"])
 
 
 class ExportChoice(Model):
-    format: Literal["plan", "waypoints", "kmz", "gpx", "kml", "geojson"]
+    format: Format
     route_number: Serial | None = None
     """Left out, every route is exported."""
-    firmware: Literal["px4", "ardupilot"] = "px4"
-    dji_model: Name = "m3t"
+    firmware: Firmware = "px4"
+    dji_model: DjiModel = "m3t"
     max_waypoints: Annotated[int, Field(ge=1, le=65535)] | None = None
     accept_unknown_terrain: bool = False
 

@@ -129,6 +129,9 @@ class PlanContent(Model):
     unreachable: list[list[LonLat]] = Field([])
     """Streets within range that no searcher can get to."""
     notes: list[str] = Field([])
+    air_request: AirPlanRequest | None = None
+    """What was asked for, if it is an air plan."""
+    street_request: StreetPlanRequest | None = None
 
 
 class Plan(PlanContent):

@@ -46,7 +46,6 @@ def _route(frame: Frame, index: int, name: str | None, searcher: Searcher, route
 
 
 def make_street_plan(attempt: Attempt) -> None:
-
     request = StreetPlanRequest.model_validate(attempt.job.request)
     memo = replayer_of(attempt.job.incident_id).memo
     with attempt.runtime.transaction() as db:
@@ -79,6 +78,7 @@ def make_street_plan(attempt: Attempt) -> None:
         curve={"time_s": rounded(plan.curve_time_s, 1), "pos": rounded(plan.curve_pos, 5)},
         unreachable=[map_degrees(state.frame, line.coords, 5).tolist() for line in plan.unreachable.geoms],
         notes=["POS assumes that anyone within sight range is seen. Walls, hedges and darkness make it lower."],
+        street_request=request,
     )
     with attempt.finishing() as log:
         save_plan(log, attempt.job.id, state.revision, content)

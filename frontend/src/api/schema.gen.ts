@@ -2229,7 +2229,7 @@ export interface components {
             name: string;
         };
         /** AirPlanRequest */
-        AirPlanRequest: {
+        "AirPlanRequest-Input": {
             /**
              * Planner
              * @description Left out, it is the best.
@@ -2264,7 +2264,7 @@ export interface components {
              *       }
              *     ]
              */
-            drones?: components["schemas"]["DroneRequest"][];
+            drones?: components["schemas"]["DroneRequest-Input"][];
             /**
              * Sorties
              * @description For each drone. Left out, as many as the search needs.
@@ -2290,6 +2290,69 @@ export interface components {
              * @default 120
              */
             ceiling_m?: number;
+        };
+        /** AirPlanRequest */
+        "AirPlanRequest-Output": {
+            /**
+             * Planner
+             * @description Left out, it is the best.
+             */
+            planner: string | null;
+            /**
+             * Effort
+             * @default 1
+             */
+            effort: number;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Sector Ids
+             * @description Search only these sectors. Left out, the whole map counts.
+             */
+            sector_ids: number[] | null;
+            /**
+             * Drones
+             * @default [
+             *       {
+             *         "sensor": {
+             *           "kind": "phone",
+             *           "radius_m": 200
+             *         },
+             *         "speed_m_s": 10,
+             *         "height_m": 60,
+             *         "reserve": 0.2
+             *       }
+             *     ]
+             */
+            drones: components["schemas"]["DroneRequest-Output"][];
+            /**
+             * Sorties
+             * @description For each drone. Left out, as many as the search needs.
+             */
+            sorties: number | null;
+            /**
+             * Return To Launch
+             * @default true
+             */
+            return_to_launch: boolean;
+            /**
+             * Wind M S
+             * @default 0
+             */
+            wind_m_s: number;
+            /**
+             * Wind From Deg
+             * @default 0
+             */
+            wind_from_deg: number;
+            /**
+             * Ceiling M
+             * @default 120
+             */
+            ceiling_m: number;
         };
         /** Answers */
         "Answers-Input": {
@@ -2396,9 +2459,8 @@ export interface components {
         /** CameraSensor */
         "CameraSensor-Output": {
             /**
-             * Kind
-             * @default camera
-             * @constant
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             kind: "camera";
             /** Field Of View Deg */
@@ -2446,6 +2508,13 @@ export interface components {
             /** Cameras */
             cameras: {
                 [key: string]: components["schemas"]["CameraSensor-Output"];
+            };
+            /**
+             * Search Speeds M S
+             * @description The usual speed of each street profile.
+             */
+            search_speeds_m_s: {
+                [key: string]: number;
             };
         };
         /** ClosureCreate */
@@ -2650,7 +2719,7 @@ export interface components {
             searched_at: string;
         };
         /** DroneRequest */
-        DroneRequest: {
+        "DroneRequest-Input": {
             /** Name */
             name?: string | null;
             /** @description Left out, it is the last known point. */
@@ -2662,7 +2731,7 @@ export interface components {
              *       "radius_m": 200
              *     }
              */
-            sensor?: components["schemas"]["PhoneReceiver"] | components["schemas"]["CameraSensor-Input"] | components["schemas"]["SweepSensor"];
+            sensor?: components["schemas"]["PhoneReceiver-Input"] | components["schemas"]["CameraSensor-Input"] | components["schemas"]["SweepSensor-Input"];
             /**
              * Speed M S
              * @default 10
@@ -2690,6 +2759,48 @@ export interface components {
             flight_id?: number | null;
             /** Endurance Left Min */
             endurance_left_min?: number | null;
+        };
+        /** DroneRequest */
+        "DroneRequest-Output": {
+            /** Name */
+            name: string | null;
+            /** @description Left out, it is the last known point. */
+            launch: components["schemas"]["Place"] | null;
+            /**
+             * Sensor
+             * @default {
+             *       "kind": "phone",
+             *       "radius_m": 200
+             *     }
+             */
+            sensor: components["schemas"]["PhoneReceiver-Output"] | components["schemas"]["CameraSensor-Output"] | components["schemas"]["SweepSensor-Output"];
+            /**
+             * Speed M S
+             * @default 10
+             */
+            speed_m_s: number;
+            /**
+             * Height M
+             * @default 60
+             */
+            height_m: number;
+            /**
+             * Endurance Min
+             * @description Left out, the drone flies one line for as long as the search takes, and the plan cannot be flown as it is.
+             */
+            endurance_min: number | null;
+            /**
+             * Reserve
+             * @default 0.2
+             */
+            reserve: number;
+            /**
+             * Flight Id
+             * @description Replan in mid-flight: start from where this flight last reported.
+             */
+            flight_id: number | null;
+            /** Endurance Left Min */
+            endurance_left_min: number | null;
         };
         /** EntryRead */
         EntryRead: {
@@ -3147,7 +3258,7 @@ export interface components {
          * PhoneReceiver
          * @description Hears a transmitting phone within a radius, and finds nobody whose phone is off.
          */
-        PhoneReceiver: {
+        "PhoneReceiver-Input": {
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -3158,6 +3269,22 @@ export interface components {
              * @default 200
              */
             radius_m?: number;
+        };
+        /**
+         * PhoneReceiver
+         * @description Hears a transmitting phone within a radius, and finds nobody whose phone is off.
+         */
+        "PhoneReceiver-Output": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "phone";
+            /**
+             * Radius M
+             * @default 200
+             */
+            radius_m: number;
         };
         /** PlanRead */
         PlanRead: {
@@ -3207,6 +3334,9 @@ export interface components {
              * @default []
              */
             notes: string[];
+            /** @description What was asked for, if it is an air plan. */
+            air_request: components["schemas"]["AirPlanRequest-Output"] | null;
+            street_request: components["schemas"]["StreetPlanRequest-Output"] | null;
             /** Id */
             id: string;
             /** Number */
@@ -3738,7 +3868,7 @@ export interface components {
             author: string;
         };
         /** SearcherRequest */
-        SearcherRequest: {
+        "SearcherRequest-Input": {
             /** Name */
             name?: string | null;
             /** @description Left out, it is the last known point. */
@@ -3763,6 +3893,33 @@ export interface components {
              * @default false
              */
             returns?: boolean;
+        };
+        /** SearcherRequest */
+        "SearcherRequest-Output": {
+            /** Name */
+            name: string | null;
+            /** @description Left out, it is the last known point. */
+            start: components["schemas"]["Place"] | null;
+            /**
+             * Speed M S
+             * @description Left out, it is the usual searching speed for the profile.
+             */
+            speed_m_s: number | null;
+            /**
+             * Time Limit Min
+             * @default 60
+             */
+            time_limit_min: number;
+            /**
+             * Sight M
+             * @default 25
+             */
+            sight_m: number;
+            /**
+             * Returns
+             * @default false
+             */
+            returns: boolean;
         };
         /** SectorAdvice */
         SectorAdvice: {
@@ -4055,7 +4212,7 @@ export interface components {
             row: number;
         };
         /** StreetPlanRequest */
-        StreetPlanRequest: {
+        "StreetPlanRequest-Input": {
             /**
              * Planner
              * @description Left out, it is the best.
@@ -4092,10 +4249,60 @@ export interface components {
              *       }
              *     ]
              */
-            searchers?: components["schemas"]["SearcherRequest"][];
+            searchers?: components["schemas"]["SearcherRequest-Input"][];
+        };
+        /** StreetPlanRequest */
+        "StreetPlanRequest-Output": {
+            /**
+             * Planner
+             * @description Left out, it is the best.
+             */
+            planner: string | null;
+            /**
+             * Effort
+             * @default 1
+             */
+            effort: number;
+            /**
+             * Seed
+             * @default 0
+             */
+            seed: number;
+            /**
+             * Sector Ids
+             * @description Search only these sectors. Left out, the whole map counts.
+             */
+            sector_ids: number[] | null;
+            /**
+             * Profile
+             * @default foot
+             * @enum {string}
+             */
+            profile: "foot" | "bike" | "car" | "ugv";
+            /**
+             * Searchers
+             * @default [
+             *       {
+             *         "time_limit_min": 60,
+             *         "sight_m": 25,
+             *         "returns": false
+             *       }
+             *     ]
+             */
+            searchers: components["schemas"]["SearcherRequest-Output"][];
         };
         /** SweepSensor */
-        SweepSensor: {
+        "SweepSensor-Input": {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "sweep";
+            /** Sweep Width M */
+            sweep_width_m: number;
+        };
+        /** SweepSensor */
+        "SweepSensor-Output": {
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
@@ -6693,7 +6900,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["AirPlanRequest"];
+                "application/json": components["schemas"]["AirPlanRequest-Input"];
             };
         };
         responses: {
@@ -6728,7 +6935,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["StreetPlanRequest"];
+                "application/json": components["schemas"]["StreetPlanRequest-Input"];
             };
         };
         responses: {
@@ -6791,7 +6998,7 @@ export interface operations {
                 /** @description Left out, every route is exported. */
                 route_number?: number | null;
                 firmware?: "px4" | "ardupilot";
-                dji_model?: string;
+                dji_model?: "m3e" | "m3t" | "m3td" | "m30t" | "m300" | "m350";
                 max_waypoints?: number | null;
                 accept_unknown_terrain?: boolean;
             };
@@ -6831,7 +7038,7 @@ export interface operations {
                 /** @description Left out, every route is exported. */
                 route_number?: number | null;
                 firmware?: "px4" | "ardupilot";
-                dji_model?: string;
+                dji_model?: "m3e" | "m3t" | "m3td" | "m30t" | "m300" | "m350";
                 max_waypoints?: number | null;
                 accept_unknown_terrain?: boolean;
             };

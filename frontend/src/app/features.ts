@@ -8,6 +8,9 @@ import {
   IconUsersGroup,
 } from "@tabler/icons-react";
 import type { ComponentType } from "react";
+import { TerrainSection } from "@/airspace/TerrainSection";
+import { ZonesLayer } from "@/airspace/ZonesLayer";
+import { ZonesSection } from "@/airspace/ZonesSection";
 import { SimulationSection } from "@/exercise/SimulationSection";
 import { TruthLayer } from "@/exercise/TruthLayer";
 import { DetailsSection } from "@/incident/DetailsSection";
@@ -17,13 +20,17 @@ import { MembersSection } from "@/incident/MembersSection";
 import { PersonSection } from "@/incident/PersonSection";
 import { DronesLayer } from "@/live/DronesLayer";
 import { DronesSection } from "@/live/DronesSection";
+import { LocatorSection } from "@/live/LocatorSection";
 import { PhoneLayer } from "@/live/PhoneLayer";
 import { PhoneSection } from "@/live/PhoneSection";
+import { RecordedLogSection } from "@/live/RecordedLogSection";
 import { EntriesSection } from "@/log/EntriesSection";
 import { MapDataSection } from "@/mapdata/MapDataSection";
-import { AirPlanSection } from "@/plan/AirPlanSection";
 import { PlansSection } from "@/plan/PlansSection";
+import { NewPlanSection } from "@/plan/request/NewPlanSection";
 import { RoutesLayer } from "@/plan/RoutesLayer";
+import { ContoursLayer, HazardsLayer, RingsLayer } from "@/prediction/PredictionLayer";
+import { PredictionSection } from "@/prediction/PredictionSection";
 import { OddsSection } from "@/probability/OddsSection";
 import { ProbabilityLayer } from "@/probability/ProbabilityLayer";
 import { RoundsSection } from "@/ratings/RoundsSection";
@@ -38,7 +45,7 @@ export const TABS: Record<TabName, { label: string; icon: Icon; sections: Compon
   incident: {
     label: "Incident",
     icon: IconMapPin,
-    sections: [LastKnownPointSection, PersonSection, MapDataSection, MembersSection, DetailsSection],
+    sections: [LastKnownPointSection, PredictionSection, MapDataSection, PersonSection, MembersSection, DetailsSection],
   },
   sectors: {
     label: "Sectors",
@@ -53,12 +60,12 @@ export const TABS: Record<TabName, { label: string; icon: Icon; sections: Compon
   plan: {
     label: "Plan",
     icon: IconRoute,
-    sections: [AirPlanSection, PlansSection],
+    sections: [NewPlanSection, PlansSection, ZonesSection, TerrainSection],
   },
   live: {
     label: "Live",
     icon: IconBroadcast,
-    sections: [SimulationSection, PhoneSection, DronesSection, StationsSection],
+    sections: [SimulationSection, PhoneSection, DronesSection, StationsSection, RecordedLogSection, LocatorSection],
   },
   log: {
     label: "Log",
@@ -70,8 +77,12 @@ export const TABS: Record<TabName, { label: string; icon: Icon; sections: Compon
 /** What is drawn over the base map, whichever tab is open. Slots in `map/layers.ts` decide what lies on top. */
 export const LAYERS: ComponentType[] = [
   ProbabilityLayer,
+  ContoursLayer,
+  RingsLayer,
+  HazardsLayer,
   SectorsLayer,
   FaultsLayer,
+  ZonesLayer,
   RoutesLayer,
   LastKnownPointLayer,
   PhoneLayer,

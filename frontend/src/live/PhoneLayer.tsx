@@ -19,7 +19,7 @@ const style: Style = ({ phone, halo }) => ({
 
 export function PhoneLayer() {
   const phones = useSituation("phones");
-  const { phone: colour } = usePalette();
+  const { phone: colour, ink } = usePalette();
   const regions = useMemo(
     () =>
       phones?.flatMap((fix) => [feature(fix.region95, { inner: false }), feature(fix.region50, { inner: true })]) ?? [],
@@ -31,6 +31,7 @@ export function PhoneLayer() {
     <>
       <LegendEntry symbol="area" colour={colour} label="Phone, 50% region" />
       <LegendEntry symbol="outline" colour={colour} label="Phone, 95% region" />
+      {phones[0] && <PlaceMarker at={phones[0].loudest} symbol="cross" colour={ink} legend="Loudest reading" />}
       {phones.map((fix, index) => (
         <PlaceMarker key={index} at={fix.place} symbol="dot" colour={colour} side="right">
           {index === 0 ? "Phone" : `Signal ${index + 1}`}

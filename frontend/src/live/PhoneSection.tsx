@@ -51,7 +51,7 @@ function Estimate({ fix }: { fix: Fix }) {
         aria-live="off"
         color={fix.pinned_down ? "teal" : "yellow"}
         icon={fix.pinned_down ? <IconFocus2 /> : <IconAntennaBars5 />}
-        title={fix.pinned_down ? "Located. Send a team." : "Heard, but not yet pinned down"}
+        title={fix.pinned_down ? "Pinned down. Send a team." : "Heard, but not yet pinned down"}
       >
         <Text size="lg" fw={650} style={{ userSelect: "all" }}>
           {position(fix.place)}

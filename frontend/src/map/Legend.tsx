@@ -27,6 +27,7 @@ export function InLegend({ children }: { children: ReactNode }) {
 const SYMBOLS = {
   line: <path d="M1 7h22" />,
   dashes: <path d="M1 7h22" strokeDasharray="4 3" />,
+  dots: <path d="M1 7h22" strokeDasharray="2 2" />,
   outline: <rect x={2} y={2} width={20} height={10} strokeWidth={1.5} />,
   area: <rect x={2} y={2} width={20} height={10} strokeWidth={1.5} fill="currentColor" fillOpacity={0.3} />,
   dot: <circle cx={12} cy={7} r={4} fill="currentColor" />,

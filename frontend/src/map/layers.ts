@@ -22,6 +22,21 @@ export const haloed = (palette: Palette, colour = palette.ink) => ({
   "text-halo-width": 1.6,
 });
 
+/** For points with a `number` and a `colour`. */
+export const numberedDiscs: Style = ({ halo }) => ({
+  disc: {
+    slot: "markers",
+    type: "circle",
+    paint: { "circle-color": ["get", "colour"], "circle-radius": 10, "circle-stroke-color": halo, "circle-stroke-width": 1.5 },
+  },
+  number: {
+    slot: "markers",
+    type: "symbol",
+    layout: { "text-field": ["get", "number"], "text-font": BOLD_FONT, "text-size": 12, "text-allow-overlap": true },
+    paint: { "text-color": halo },
+  },
+});
+
 /** Keeps a source on the map while the component is mounted, drawn in the day or night palette. */
 export function useSource(id: string, source: SourceSpecification, style: Style) {
   const map = useMap();

@@ -1,11 +1,10 @@
 import { Popover, Radio, Stack, Switch } from "@mantine/core";
 import { IconStack2 } from "@tabler/icons-react";
 import { IconButton } from "@/ui/IconButton";
-import { BASES, useBase, useMapChoices } from "./store";
+import { BASES, type Overlay, OVERLAYS, useBase, useMapChoices, useOverlay } from "./store";
 
 export function LayersMenu() {
   const { available, base } = useBase();
-  const showHeat = useMapChoices((state) => state.showHeat);
   return (
     <Popover position="left-start" shadow="md" trapFocus returnFocus>
       <Popover.Target>
@@ -13,7 +12,7 @@ export function LayersMenu() {
       </Popover.Target>
       <Popover.Dropdown>
         <Stack gap="sm">
-          <Switch label="Heatmap" checked={showHeat} onChange={() => useMapChoices.setState({ showHeat: !showHeat })} />
+          {(Object.keys(OVERLAYS) as Overlay[]).map((name) => (<OverlaySwitch key={name} name={name} />))}
           {available.length > 1 && (
             <Radio.Group label="Base map" value={base} onChange={(chosen) => useMapChoices.setState({ base: chosen })}>
               {available.map((name) => (
@@ -25,4 +24,9 @@ export function LayersMenu() {
       </Popover.Dropdown>
     </Popover>
   );
+}
+
+function OverlaySwitch({ name }: { name: Overlay }) {
+  const shown = useOverlay(name);
+  return <Switch label={OVERLAYS[name]} checked={shown} onChange={() => useMapChoices.setState({ [name]: !shown })} />;
 }

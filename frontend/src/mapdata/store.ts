@@ -1,11 +1,21 @@
 import { create } from "zustand";
 import { useConfig } from "@/api/install";
+import { useTab } from "@/app/tab";
 import { useIncident } from "@/incident/context";
 
 export const BASES = { online: "OpenStreetMap, online", tiles: "Tile file", streets: "The incident's map data" };
 export type Base = keyof typeof BASES;
 
-export const useMapChoices = create<{ base?: Base; showHeat: boolean }>(() => ({ showHeat: true }));
+export const OVERLAYS = { heat: "Heatmap", contours: "Contours", rings: "Distance rings", hazards: "Water and railways" };
+export type Overlay = keyof typeof OVERLAYS;
+
+export const useMapChoices = create<{ base?: Base } & Partial<Record<Overlay, boolean>>>(() => ({ heat: true }));
+
+/** Until it is switched on or off, an overlay shows beside the prediction and leaves the other tabs clear. */
+export function useOverlay(name: Overlay): boolean {
+  const [tab] = useTab();
+  return useMapChoices((state) => state[name]) ?? tab === "incident";
+}
 
 /** The base maps that can be drawn, best first, and the one in use. */
 export function useBase() {

@@ -1,40 +1,26 @@
 import { Alert, Badge, Group, Stack, Text } from "@mantine/core";
 import { useChoices } from "@/api/install";
-import { Swatch } from "@/map/Legend";
-import { type Palette, seriesColour, usePalette } from "@/map/palette";
+import { useIsCoordinator } from "@/incident/context";
+import { isUnfinished, useJobs } from "@/jobs/queries";
 import { Figure, Figures } from "@/ui/Figures";
 import { distance, duration, percent } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { ChoosableRow, Rows } from "@/ui/Rows";
-import { Section } from "@/ui/Section";
+import { Section, SectionButton } from "@/ui/Section";
 import { Term } from "@/ui/Term";
-import { type Curve, PosChart } from "./PosChart";
-import { type Plan, showPlan, usePlans, useShownPlan } from "./queries";
-
-const MOST_COMPARED = 4;
-
-/** The shown plan, its bound, and the other plans of its kind that were made on the same map. */
-function curvesFor(shown: Plan, plans: Plan[], palette: Palette): Curve[] {
-  const rivals = plans.filter(
-    (plan) =>
-      plan !== shown && plan.kind === shown.kind && (plan.revision === shown.revision || !(plan.stale || shown.stale)),
-  );
-  const curves = [shown, ...rivals].slice(0, MOST_COMPARED).map(({ number, curve }, index) => ({
-    name: `Plan ${number}`,
-    colour: seriesColour(palette, index),
-    timeS: curve.time_s,
-    pos: curve.pos,
-  }));
-  const { time_s: timeS, bound } = shown.curve;
-  return bound ? [...curves, { name: "Upper bound", colour: palette.stale, timeS, pos: bound, isBound: true }] : curves;
-}
+import { Comparison } from "./Comparison";
+import { ExportDialog } from "./ExportDialog";
+import { type Plan, PLAN_JOBS, showPlan, usePlans, useShownPlan } from "./queries";
+import { useDrafts } from "./request/drafts";
+import { RouteList } from "./RouteList";
 
 export function PlansSection() {
   const shown = useShownPlan();
   const choices = useChoices();
-  const plannerOf = (plan: Plan) =>
-    (plan.kind === "air" ? choices?.air_planners : choices?.street_planners)?.find(({ name }) => name === plan.planner)
-      ?.label ?? plan.planner;
+  const titleOf = ({ number, kind, planner }: Plan) => {
+    const [who, planners] = kind === "air" ? ["Drones", choices?.air_planners] : ["Streets", choices?.street_planners];
+    return `Plan ${number} · ${who} · ${planners?.find(({ name }) => name === planner)?.label ?? planner}`;
+  };
 
   return (
     <Loaded query={usePlans()}>
@@ -45,7 +31,7 @@ export function PlansSection() {
               {plans.map((plan) => (
                 <ChoosableRow
                   key={plan.id}
-                  title={`Plan ${plan.number} · ${plannerOf(plan)}`}
+                  title={titleOf(plan)}
                   aside={<Standing plan={plan} />}
                   selected={plan === shown}
                   onClick={() => showPlan(plan === shown ? null : plan.id)}
@@ -62,30 +48,26 @@ export function PlansSection() {
 }
 
 function Standing({ plan }: { plan: Plan }) {
-  if (!plan.final)
-    return (
-      <Badge component="span" color="gray">
-        Unfinished
-      </Badge>
-    );
-  if (plan.stale)
-    return (
-      <Badge component="span" color="yellow">
-        Out of date
-      </Badge>
-    );
-  return `POS ${percent(plan.pos, 0)}`;
+  const improving = isUnfinished(useJobs(PLAN_JOBS).find((job) => job.id === plan.id));
+  if (plan.final && !plan.stale) return `POS ${percent(plan.pos, 0)}`;
+  const [label, colour] = plan.final ? ["Out of date", "yellow"] : improving ? ["Improving"] : ["Unfinished", "gray"];
+  return (
+    <Badge component="span" color={colour}>
+      {label}
+    </Badge>
+  );
 }
 
 function PlanDetails({ plan, plans }: { plan: Plan; plans: Plan[] }) {
-  const palette = usePalette();
+  const { startFrom } = useDrafts();
   const { routes } = plan;
   const meanTimeS = plan.mean_time_to_detection_s;
+  const canPlan = useIsCoordinator();
   return (
     <Stack gap="xs">
       {plan.stale && (
         <Alert color="yellow" p="xs">
-          The map has changed since this was planned. Plan again to use what is known now.
+          The map or the airspace has changed since this was planned. Plan again to use what is known now.
         </Alert>
       )}
       <Figures>
@@ -95,25 +77,18 @@ function PlanDetails({ plan, plans }: { plan: Plan; plans: Plan[] }) {
         </Figure>
         <Figure label={<Term name="POS" />}>{percent(plan.pos)}</Figure>
       </Figures>
-      <Text size="sm" fw={550}>
-        Chance of a find, against time
-      </Text>
-      <PosChart curves={curvesFor(plan, plans, palette)} />
+      <Group gap="xs">
+        {plan.final && <ExportDialog plan={plan} />}
+        {canPlan && <SectionButton onClick={() => startFrom(plan)}>Plan again</SectionButton>}
+      </Group>
+      <Comparison plan={plan} others={plans.filter((other) => other !== plan)} />
       {meanTimeS !== null && (
         <Text size="sm">If this plan finds the person, it takes {duration(meanTimeS)} on average.</Text>
       )}
-      {routes.length > 1 &&
-        routes.map((route, index) => (
-          <Group key={route.number} gap="xs" wrap="nowrap">
-            <Swatch symbol="line" colour={seriesColour(palette, index)} />
-            <Text size="sm" flex={1} miw={0}>
-              {route.name}
-            </Text>
-            <Text size="sm" c="dimmed">
-              {distance(route.length_m)} · {duration(route.duration_s)} · {percent(route.pos)}
-            </Text>
-          </Group>
-        ))}
+      <RouteList plan={plan} />
+      {plan.unreachable.length > 0 && (
+        <Text size="sm">Some streets within range cannot be reached from the start. They are dotted in red.</Text>
+      )}
       {plan.notes.map((note) => (
         <Text key={note} size="xs" c="dimmed">
           {note}

@@ -1,10 +1,12 @@
-import { useMemo } from "react";
+import type { Position } from "geojson";
+import { useEffect, useMemo, useRef } from "react";
 import { useTab } from "@/app/tab";
 import { feature } from "@/map/geometry";
-import { BOLD_FONT, type Style, useFeatures } from "@/map/layers";
+import { BOLD_FONT, numberedDiscs, type Style, useFeatures } from "@/map/layers";
 import { LegendEntry } from "@/map/Legend";
 import { seriesColour, usePalette } from "@/map/palette";
-import { useShownPlan } from "./queries";
+import { zoomTo } from "@/map/store";
+import { type Plan, type Route, usePickedRoute, useShownPlan } from "./queries";
 
 const style: Style = ({ halo }) => ({
   halo: {
@@ -45,22 +47,61 @@ const style: Style = ({ halo }) => ({
   },
 });
 
+const unreachableStyle: Style = ({ danger }) => ({
+  line: { slot: "areas", type: "line", paint: { "line-color": danger, "line-width": 2, "line-dasharray": [1, 1] } },
+});
+
+/** Routes share their start, so each carries its number where it is farthest from there. */
+function farthestPoint({ line }: Route): Position {
+  const [lon0 = 0, lat0 = 0] = line.coordinates[0] ?? [];
+  const reach = ([lon = 0, lat = 0]: Position) => Math.hypot((lon - lon0) * Math.cos((lat0 * Math.PI) / 180), lat - lat0);
+  return line.coordinates.reduce((farthest, place) => (reach(place) > reach(farthest) ? place : farthest));
+}
+
+/** Brings a plan into view when it arrives or is chosen, and leaves the map alone while it improves. */
+function useZoomToPlan(plan: Plan | undefined, watching: boolean) {
+  const seenId = useRef<string>(undefined);
+  useEffect(() => {
+    if (!plan || plan.id === seenId.current) return;
+    seenId.current = plan.id;
+    if (watching) zoomTo(plan.routes.map((route) => route.line), 16);
+  }, [plan, watching]);
+}
+
 /** The shown plan: bold while planning, faint under the live tracks, and out of the way elsewhere. */
 export function RoutesLayer() {
   const [tab] = useTab();
   const shown = useShownPlan();
-  const plan = tab === "plan" || tab === "live" ? shown : undefined;
-  const faint = tab === "live";
+  const picked = usePickedRoute();
+  const planning = tab === "plan";
+  const plan = planning || tab === "live" ? shown : undefined;
   const palette = usePalette();
-  const routes = useMemo(
-    () =>
-      plan?.routes.map((route, index) => feature(route.line, { colour: seriesColour(palette, index), faint })) ?? [],
-    [plan, palette, faint],
-  );
-  useFeatures("routes", routes, style);
+  const { lines, numbers, unreachable } = useMemo(() => {
+    const routes = plan?.routes ?? [];
+    const look = (route: Route) => ({
+      colour: seriesColour(palette, route.number - 1),
+      number: route.number,
+      faint: !planning || (picked !== undefined && route !== picked),
+    });
+    return {
+      lines: routes.map((route) => feature(route.line, look(route))),
+      numbers: routes
+        .filter((route) => routes.length > 1 && !look(route).faint)
+        .map((route) => feature({ type: "Point", coordinates: farthestPoint(route) }, look(route))),
+      unreachable:
+        planning && plan?.unreachable.length ? [feature({ type: "MultiLineString", coordinates: plan.unreachable })] : [],
+    };
+  }, [plan, picked, planning, palette]);
+  useFeatures("routes", lines, style);
+  useFeatures("route-numbers", numbers, numberedDiscs);
+  useFeatures("unreachable", unreachable, unreachableStyle);
+  useZoomToPlan(shown, planning);
   return (
     plan && (
-      <LegendEntry symbol={faint ? "dashes" : "line"} colour={seriesColour(palette, 0)} label={`Plan ${plan.number}`} />
+      <>
+        <LegendEntry symbol={planning ? "line" : "dashes"} colour={seriesColour(palette, 0)} label={`Plan ${plan.number}`} />
+        {unreachable.length > 0 && <LegendEntry symbol="dots" colour={palette.danger} label="Cannot be reached" />}
+      </>
     )
   );
 }

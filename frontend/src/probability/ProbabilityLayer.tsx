@@ -1,6 +1,6 @@
 import { useTab } from "@/app/tab";
 import { HeatLayer } from "@/map/HeatLayer";
-import { useMapChoices } from "@/mapdata/store";
+import { useOverlay } from "@/mapdata/store";
 import { density } from "@/ui/format";
 import { useShown } from "./shown";
 
@@ -13,7 +13,7 @@ const SMALLEST_UNIT = { name: "100 m²", km2: 0.0001 };
 
 export function ProbabilityLayer() {
   const heatmap = useShown("heatmap");
-  const shown = useMapChoices((state) => state.showHeat);
+  const shown = useOverlay("heat");
   const [tab] = useTab();
   if (!heatmap || !shown) return null;
   const unit = UNITS.find(({ km2 }) => heatmap.high_per_km2 * km2 < 1) ?? SMALLEST_UNIT;

@@ -1,22 +1,21 @@
 import { Badge, Button, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { api, inForm, type Schemas, send } from "@/api/client";
-import { useChange, useIsCoordinator, useTopic } from "@/incident/context";
+import { useState } from "react";
+import { api, inForm, send } from "@/api/client";
+import { useChange, useIsCoordinator } from "@/incident/context";
 import { usePlans } from "@/plan/queries";
 import { confirm } from "@/ui/confirm";
 import { Dialog } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/Loaded";
+import { NumberField } from "@/ui/NumberField";
 import { Row, Rows } from "@/ui/Rows";
 import { Section, SectionButton } from "@/ui/Section";
 import { Secret } from "@/ui/ShareLink";
-
-type Station = Schemas["StationRead"];
+import { type Station, useAssign, useStations } from "./queries";
 
 export function StationsSection() {
-  const stations = useTopic("stations", "list", (path) =>
-    send(api.GET("/api/v1/incidents/{incident_id}/stations", { params: { path } })),
-  );
+  const stations = useStations();
   if (!useIsCoordinator()) return null;
   const add = (
     <Dialog
@@ -81,20 +80,15 @@ function StationRow({ station }: { station: Station }) {
 
 function RouteSelect({ station: { id, name, assignment } }: { station: Station }) {
   const plans = usePlans().data?.filter((plan) => plan.kind === "air" && plan.final) ?? [];
-  const assign = useChange((path, value: string) => {
-    const [planId = "", route] = value.split("/");
-    const body = { plan_id: planId, route_number: Number(route) };
-    return send(
-      api.PUT("/api/v1/incidents/{incident_id}/stations/{station_id}/assignment", {
-        params: { path: { ...path, station_id: id } },
-        body,
-      }),
-    );
-  });
+  const assign = useAssign();
+  const choose = (chosen: string) => {
+    const [planId = "", route] = chosen.split("/");
+    assign.mutate({ stationId: id, plan_id: planId, route_number: Number(route) });
+  };
   const routes = plans.flatMap((plan) =>
     plan.routes.map((route) => ({
       value: `${plan.id}/${route.number}`,
-      label: `Plan ${plan.number}, route ${route.number}`,
+      label: `Plan ${plan.number}, route ${route.number}${plan.stale ? " (out of date)" : ""}`,
     })),
   );
   const value = assignment ? `${assignment.plan_id}/${assignment.route_number}` : "";
@@ -107,22 +101,24 @@ function RouteSelect({ station: { id, name, assignment } }: { station: Station }
       aria-label={`Route of ${name}`}
       data={[...unlisted, ...routes]}
       value={value}
-      onChange={(event) => assign.mutate(event.target.value)}
+      onChange={(event) => choose(event.target.value)}
     />
   );
 }
 
 function EnrolForm({ onDone }: { onDone: () => void }) {
   const [name, setName] = useInputState("");
+  const [sweepWidthM, setSweepWidthM] = useState<number>();
+  const body = { name, sweep_width_m: sweepWidthM };
   const enrol = useChange(
-    (path) => send(api.POST("/api/v1/incidents/{incident_id}/stations", { params: { path }, body: { name } })),
+    (path) => send(api.POST("/api/v1/incidents/{incident_id}/stations", { params: { path }, body })),
     inForm,
   );
   if (enrol.data) {
     return (
       <Stack gap="sm">
         <Text size="sm">
-          Give this token to the ground station. It works for this incident only, and is not shown again.
+          Give this token to the ground station, where <code>spana link</code> asks for it. It works for this incident only, and is not shown again.
         </Text>
         <Secret label="Token" value={enrol.data.token} />
         <Button onClick={onDone}>Done</Button>
@@ -138,6 +134,13 @@ function EnrolForm({ onDone }: { onDone: () => void }) {
         data-autofocus
         value={name}
         onChange={setName}
+      />
+      <NumberField
+        label="Camera's sweep width (m)"
+        description="With one, the drone's track counts as a search by eye. Leave it empty if it has no camera."
+        min={1}
+        value={sweepWidthM}
+        onChange={setSweepWidthM}
       />
       <Button type="submit" loading={enrol.isPending}>
         Make a token
