@@ -169,7 +169,8 @@ def plan_route(screen):
     screen.check("5-request")
     screen.press("Plan the route")
     expect(screen.next_step).to_contain_text("Give the route to a ground station")
-    expect(screen.figure("Length")).to_have_text(f"{fetch(screen, '/plans')[0]['routes'][0]['length_m'] / 1000:.1f} km")
+    length_m = sum(route["length_m"] for route in fetch(screen, "/plans")[0]["routes"])
+    expect(screen.figure("Length")).to_have_text(f"{length_m / 1000:.1f} km")
     expect(screen.figure("Flight time")).to_contain_text("min")
     expect(
         screen.page.get_by_role("figure", name="POS against time").locator(".recharts-line-curve").first

@@ -104,6 +104,7 @@ def test_a_flight_export_waits_for_terrain_and_then_clears_the_ridge(incident):
     )
     plan = incident.plan(**request)
     assert max(plan["routes"][0]["heights_m"]) >= 149
+    assert plan["air_request"]["drones"][0]["endurance_min"] == 40
     assert incident.get(f"/plans/{plan['id']}/export/preview", format="kmz", route_number=1)["notes"]
 
 
@@ -160,6 +161,7 @@ def test_the_geotiff_holds_all_that_is_on_the_map(town):
 def test_street_routes_run_in_a_worker_and_export_with_their_turns(town, planner):
     plan = town.plan("streets", planner=planner, searchers=[{"time_limit_min": 30}] * 2, **QUICK)
     assert plan["pos"] > 0.02
+    assert (plan["street_request"]["planner"], plan["air_request"]) == (planner, None)
     assert all(route["duration_s"] <= 1801 for route in plan["routes"])
     gpx = town.request("GET", f"/plans/{plan['id']}/export", params={"format": "gpx", "route_number": 2}).text
     assert plan["routes"][1]["turns"][0]["text"] in gpx
