@@ -74,7 +74,12 @@ function AddZones({ zones }: { zones: Zone[] }) {
     });
   return (
     <Group gap="xs" grow>
-      <Button variant="default" leftSection={<IconPencilPlus size={16} />} loading={draw.isPending} onClick={startDrawing}>
+      <Button
+        variant="default"
+        leftSection={<IconPencilPlus size={16} />}
+        loading={draw.isPending}
+        onClick={startDrawing}
+      >
         Draw a zone
       </Button>
       <UploadButton upload={upload}>Import zones</UploadButton>

@@ -59,4 +59,3 @@ function Report({ result, onClose }: { result: Schemas["LogImport"]; onClose: ()
     </Alert>
   );
 }
-

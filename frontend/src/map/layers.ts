@@ -27,7 +27,12 @@ export const numberedDiscs: Style = ({ halo }) => ({
   disc: {
     slot: "markers",
     type: "circle",
-    paint: { "circle-color": ["get", "colour"], "circle-radius": 10, "circle-stroke-color": halo, "circle-stroke-width": 1.5 },
+    paint: {
+      "circle-color": ["get", "colour"],
+      "circle-radius": 10,
+      "circle-stroke-color": halo,
+      "circle-stroke-width": 1.5,
+    },
   },
   number: {
     slot: "markers",

@@ -12,7 +12,9 @@ export function LayersMenu() {
       </Popover.Target>
       <Popover.Dropdown>
         <Stack gap="sm">
-          {(Object.keys(OVERLAYS) as Overlay[]).map((name) => (<OverlaySwitch key={name} name={name} />))}
+          {(Object.keys(OVERLAYS) as Overlay[]).map((name) => (
+            <OverlaySwitch key={name} name={name} />
+          ))}
           {available.length > 1 && (
             <Radio.Group label="Base map" value={base} onChange={(chosen) => useMapChoices.setState({ base: chosen })}>
               {available.map((name) => (

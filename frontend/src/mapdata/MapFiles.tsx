@@ -39,7 +39,10 @@ function Download() {
   const [radiusM, setRadiusM] = useInputState("4000");
   const download = useChange((path) =>
     send(
-      api.POST("/api/v1/incidents/{incident_id}/map-downloads", { params: { path }, body: { radius_m: Number(radiusM) } }),
+      api.POST("/api/v1/incidents/{incident_id}/map-downloads", {
+        params: { path },
+        body: { radius_m: Number(radiusM) },
+      }),
     ),
   );
   return (

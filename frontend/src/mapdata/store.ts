@@ -6,7 +6,12 @@ import { useIncident } from "@/incident/context";
 export const BASES = { online: "OpenStreetMap, online", tiles: "Tile file", streets: "The incident's map data" };
 export type Base = keyof typeof BASES;
 
-export const OVERLAYS = { heat: "Heatmap", contours: "Contours", rings: "Distance rings", hazards: "Water and railways" };
+export const OVERLAYS = {
+  heat: "Heatmap",
+  contours: "Contours",
+  rings: "Distance rings",
+  hazards: "Water and railways",
+};
 export type Overlay = keyof typeof OVERLAYS;
 
 export const useMapChoices = create<{ base?: Base } & Partial<Record<Overlay, boolean>>>(() => ({ heat: true }));

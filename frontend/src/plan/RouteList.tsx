@@ -53,7 +53,11 @@ function Sortie({ route }: { route: Route }) {
 
 function Turns({ route }: { route: Route }) {
   return (
-    <ScrollArea.Autosize mah={240} type="auto" viewportProps={{ tabIndex: 0, role: "group", "aria-label": "Turn list" }}>
+    <ScrollArea.Autosize
+      mah={240}
+      type="auto"
+      viewportProps={{ tabIndex: 0, role: "group", "aria-label": "Turn list" }}
+    >
       <List type="ordered" size="sm" spacing={2} pl="xl" pr="sm">
         {route.turns.map((turn, index) => (
           <List.Item key={index}>{turn.text}</List.Item>

@@ -54,7 +54,8 @@ const unreachableStyle: Style = ({ danger }) => ({
 /** Routes share their start, so each carries its number where it is farthest from there. */
 function farthestPoint({ line }: Route): Position {
   const [lon0 = 0, lat0 = 0] = line.coordinates[0] ?? [];
-  const reach = ([lon = 0, lat = 0]: Position) => Math.hypot((lon - lon0) * Math.cos((lat0 * Math.PI) / 180), lat - lat0);
+  const reach = ([lon = 0, lat = 0]: Position) =>
+    Math.hypot((lon - lon0) * Math.cos((lat0 * Math.PI) / 180), lat - lat0);
   return line.coordinates.reduce((farthest, place) => (reach(place) > reach(farthest) ? place : farthest));
 }
 
@@ -64,7 +65,11 @@ function useZoomToPlan(plan: Plan | undefined, watching: boolean) {
   useEffect(() => {
     if (!plan || plan.id === seenId.current) return;
     seenId.current = plan.id;
-    if (watching) zoomTo(plan.routes.map((route) => route.line), 16);
+    if (watching)
+      zoomTo(
+        plan.routes.map((route) => route.line),
+        16,
+      );
   }, [plan, watching]);
 }
 
@@ -89,7 +94,9 @@ export function RoutesLayer() {
         .filter((route) => routes.length > 1 && !look(route).faint)
         .map((route) => feature({ type: "Point", coordinates: farthestPoint(route) }, look(route))),
       unreachable:
-        planning && plan?.unreachable.length ? [feature({ type: "MultiLineString", coordinates: plan.unreachable })] : [],
+        planning && plan?.unreachable.length
+          ? [feature({ type: "MultiLineString", coordinates: plan.unreachable })]
+          : [],
     };
   }, [plan, picked, planning, palette]);
   useFeatures("routes", lines, style);
@@ -99,7 +106,11 @@ export function RoutesLayer() {
   return (
     plan && (
       <>
-        <LegendEntry symbol={planning ? "line" : "dashes"} colour={seriesColour(palette, 0)} label={`Plan ${plan.number}`} />
+        <LegendEntry
+          symbol={planning ? "line" : "dashes"}
+          colour={seriesColour(palette, 0)}
+          label={`Plan ${plan.number}`}
+        />
         {unreachable.length > 0 && <LegendEntry symbol="dots" colour={palette.danger} label="Cannot be reached" />}
       </>
     )

@@ -7,7 +7,10 @@ import { fetchMapViews, showView } from "@/probability/shown";
 import { dateAndTime } from "@/ui/format";
 
 const HOURS_AHEAD = [0, 0.5, 1, 2, 3, 4, 6];
-const MARKS = HOURS_AHEAD.map((hours, value) => ({ value, label: hours ? `+${hours === 0.5 ? "½" : hours} h` : "Now" }));
+const MARKS = HOURS_AHEAD.map((hours, value) => ({
+  value,
+  label: hours ? `+${hours === 0.5 ? "½" : hours} h` : "Now",
+}));
 
 /** Shows where the person may have walked to by a later time. The map goes back to the present with this control. */
 export function LookAhead() {

@@ -23,7 +23,11 @@ const labelAlong = (palette: Palette, colour: string): Layer => ({
 });
 
 const ringStyle: Style = (palette) => ({
-  line: { slot: "areas", type: "line", paint: { "line-color": palette.ink, "line-width": 1.2, "line-dasharray": [5, 4] } },
+  line: {
+    slot: "areas",
+    type: "line",
+    paint: { "line-color": palette.ink, "line-width": 1.2, "line-dasharray": [5, 4] },
+  },
   label: labelAlong(palette, palette.ink),
 });
 
@@ -63,7 +67,8 @@ export function ContoursLayer() {
   const shown = useOverlay("contours");
   const { contour } = usePalette();
   const lines = useMemo(
-    () => (shown && contours?.map(({ share, geometry }) => feature(geometry, { share, label: percent(share, 0) }))) || [],
+    () =>
+      (shown && contours?.map(({ share, geometry }) => feature(geometry, { share, label: percent(share, 0) }))) || [],
     [shown, contours],
   );
   useFeatures("contours", lines, contourStyle);

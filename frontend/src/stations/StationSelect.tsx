@@ -5,7 +5,9 @@ import { useAssign, useStations } from "./queries";
 
 /** Gives a route to one of the ground stations, if there are any. */
 export function StationSelect({ plan, route }: { plan: Plan; route: Route }) {
-  const stations = useStations().data?.filter(({ revoked, retracted, simulated }) => !(revoked || retracted || simulated));
+  const stations = useStations().data?.filter(
+    ({ revoked, retracted, simulated }) => !(revoked || retracted || simulated),
+  );
   const assign = useAssign();
   if (!useIsCoordinator() || !stations?.length) return null;
   const holder = stations.find(
@@ -20,7 +22,9 @@ export function StationSelect({ plan, route }: { plan: Plan; route: Route }) {
         ...stations.map(({ id, name }) => ({ value: id, label: id === holder?.id ? `Given to ${name}` : name })),
       ]}
       value={holder?.id ?? ""}
-      onChange={(event) => assign.mutate({ stationId: event.target.value, plan_id: plan.id, route_number: route.number })}
+      onChange={(event) =>
+        assign.mutate({ stationId: event.target.value, plan_id: plan.id, route_number: route.number })
+      }
     />
   );
 }

@@ -118,7 +118,8 @@ function EnrolForm({ onDone }: { onDone: () => void }) {
     return (
       <Stack gap="sm">
         <Text size="sm">
-          Give this token to the ground station, where <code>spana link</code> asks for it. It works for this incident only, and is not shown again.
+          Give this token to the ground station, where <code>spana link</code> asks for it. It works for this incident
+          only, and is not shown again.
         </Text>
         <Secret label="Token" value={enrol.data.token} />
         <Button onClick={onDone}>Done</Button>

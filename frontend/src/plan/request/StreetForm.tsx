@@ -27,7 +27,10 @@ export function StreetForm({ onSent }: { onSent: () => void }) {
   const request = useChange(
     async (path) => {
       const { ground, searchers: groups, ...rest } = draft;
-      const searchers = (await ungrouped(groups, readPosition)).map(({ place, ...team }) => ({ ...team, start: place }));
+      const searchers = (await ungrouped(groups, readPosition)).map(({ place, ...team }) => ({
+        ...team,
+        start: place,
+      }));
       const body = { ...rest, searchers, sector_ids: sectorIdsOf(ground, sectorIds) };
       return send(api.POST("/api/v1/incidents/{incident_id}/plans/streets", { params: { path }, body }));
     },

@@ -17,7 +17,13 @@ interface Props<T> {
 }
 
 /** Up to ten drones or teams. Those that are alike share one set of fields. */
-export function Units<T extends Unit & { name?: string | null }>({ noun, groups, onChange, summary, children }: Props<T>) {
+export function Units<T extends Unit & { name?: string | null }>({
+  noun,
+  groups,
+  onChange,
+  summary,
+  children,
+}: Props<T>) {
   const [opened, setOpened] = useState(0);
   const sizeOf = (some: T[]) => some.reduce((sum, { count = 1 }) => sum + count, 0);
   const spare = MOST_UNITS - sizeOf(groups);
