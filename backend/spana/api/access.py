@@ -15,7 +15,7 @@ from spana.log.entries import Closure
 from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.server.errors import ForbiddenError, NotSignedInError
-from spana.server.fields import Key
+from spana.server.fields import Key, Serial
 from spana.server.tables import Account, Member, Sheet, Station, TaskLink
 
 COOKIE = "spana_sign_in"
@@ -110,5 +110,11 @@ def _state(db: Db, member: Viewer) -> IncidentState:
     return IncidentState.load(db, member.incident_id)
 
 
+def _state_as_of(db: Db, member: Viewer, as_of: Serial | None = None) -> IncidentState:
+    return IncidentState.load(db, member.incident_id, as_of and min(as_of, member.incident.revision))
+
+
 CoordinatorWriter = Annotated[Writer, Depends(_writer)]
 ViewedState = Annotated[IncidentState, Depends(_state)]
+StateAsOf = Annotated[IncidentState, Depends(_state_as_of)]
+"""As it stood at the revision in the query's `as_of`, or else now."""

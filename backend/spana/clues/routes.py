@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from spana.api.access import CoordinatorWriter, Db, ViewedState
+from spana.api.access import CoordinatorWriter, Db, StateAsOf
 from spana.incidents.service import check_past
 from spana.log.entries import Clue, Letter, LetteredArea, Sector
 from spana.log.notes import keep_note, read_note
@@ -76,7 +76,7 @@ def _record(log: Writer, new: ClueCreate, number: int, replaces: int | None = No
 
 
 @router.get("")
-def list_clues(db: Db, state: ViewedState) -> list[ClueRead]:
+def list_clues(db: Db, state: StateAsOf) -> list[ClueRead]:
     """Retracted ones too, so that every number is accounted for."""
     return [describe_clue(db, state, clue) for clue in state.ever(Clue)]
 

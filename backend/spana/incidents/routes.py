@@ -10,11 +10,12 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from spana.api.access import CoordinatorWriter, CurrentAccount, Db, ViewedState, Viewer
+from spana.api.access import CoordinatorWriter, CurrentAccount, Db, StateAsOf, Viewer
 from spana.incidents import service
 from spana.incidents.members import Role, set_role
 from spana.log.entries import LastKnownPoint, MapFile, Subject
 from spana.log.state import IncidentState
+from spana.server.errors import ConflictError
 from spana.server.fields import Key, Model, Name, Note, Place, Time
 from spana.server.tables import Incident, Member, PersonalDetails
 from spana.server.topics import announce
@@ -37,6 +38,11 @@ def _known_zone(name: str) -> str:
 class IncidentUpdate(Model):
     name: Name
     time_zone: Annotated[Name, AfterValidator(_known_zone)] = "UTC"
+
+
+class IncidentChange(IncidentUpdate):
+    seen: IncidentUpdate | None = None
+    """What the caller saw when editing began. A change since then gives 409."""
 
 
 class IncidentCreate(IncidentUpdate):
@@ -105,7 +111,7 @@ def open_incident(db: Db, account: CurrentAccount, new: IncidentCreate) -> Incid
 
 
 @router.get("/{incident_id}")
-def read_incident(db: Db, member: Viewer, state: ViewedState) -> IncidentRead:
+def read_incident(db: Db, member: Viewer, state: StateAsOf) -> IncidentRead:
     point = state.latest(LastKnownPoint)
     return IncidentRead(
         **list_entry(member).model_dump(),
@@ -118,7 +124,9 @@ def read_incident(db: Db, member: Viewer, state: ViewedState) -> IncidentRead:
 
 
 @router.put("/{incident_id}", status_code=204)
-def update_incident(log: CoordinatorWriter, change: IncidentUpdate) -> None:
+def update_incident(log: CoordinatorWriter, change: IncidentChange) -> None:
+    if change.seen and change.seen != IncidentUpdate.model_validate(log.incident):
+        raise ConflictError("Someone changed the name or time zone a moment ago. Look, and try again.")
     log.incident.name, log.incident.time_zone = change.name, change.time_zone
     announce(log.db, log.incident.id, "incident")
 

@@ -6,12 +6,12 @@ import shapely
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from spana.api.access import CoordinatorWriter, ViewedState
+from spana.api.access import CoordinatorWriter, StateAsOf, ViewedState
 from spana.api.uploads import SmallUpload
 from spana.formats.areas import read_features
 from spana.geo.drawing import map_geometry, map_place
 from spana.jobs.service import JobRead, submit_as
-from spana.log.entries import Sector
+from spana.log.entries import Consensus, Sector
 from spana.log.state import IncidentState, Record
 from spana.sectors import importing, service
 from spana.sectors.proposal import ProposalRequest
@@ -68,6 +68,8 @@ class Fault(Model):
 class SectorList(Model):
     sectors: list[SectorRead]
     faults: list[Fault]
+    unrated_ids: list[int]
+    """Sectors whose middle lies on ground that no consensus has rated."""
 
 
 def _inside(state: IncidentState, shape_m: shapely.Geometry) -> dict[str, float]:
@@ -115,9 +117,11 @@ def _describe_faults(state: IncidentState) -> list[Fault]:
 
 
 @router.get("")
-def list_sectors(state: ViewedState) -> SectorList:
+def list_sectors(state: StateAsOf) -> SectorList:
     sectors = [describe_sector(state, sector) for sector in state.all(Sector)]
-    return SectorList(sectors=sectors, faults=_describe_faults(state))
+    rated = shapely.STRtree([area.geometry.shape() for taken in state.all(Consensus) for area in taken.body.sectors])
+    unrated = [s.id for s in sectors if not rated.query(shapely.Point(s.label_point.lon_lat), "intersects").size]
+    return SectorList(sectors=sectors, faults=_describe_faults(state), unrated_ids=unrated)
 
 
 @router.post("", status_code=201)

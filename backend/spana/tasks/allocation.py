@@ -1,5 +1,7 @@
 """What next: the sectors that pay best per hour, and where to send the teams at hand."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from spana.log.entries import Resource
@@ -38,6 +40,8 @@ class WhatNext(Model):
     proposals: list[Proposal]
     pos: float
     """Of all the proposals together. Travel time is not counted."""
+    best_pos: float
+    """The same, with nothing overridden."""
 
 
 def _coverage_per_h(resource: Resource, area_m2: Floats) -> Floats:
@@ -50,10 +54,11 @@ def free_resources(state: IncidentState) -> list[Record[Resource]]:
     return [resource for resource in state.all(Resource) if resource.id not in booked]
 
 
-def what_next(state: IncidentState, odds: Odds, hours: float) -> WhatNext:
+def what_next(state: IncidentState, odds: Odds, hours: float, overrides: Mapping[int, int]) -> WhatNext:
+    """`overrides` gives a sector id for a resource id. One that is no sector's keeps the resource back."""
     sectors = [s for s in odds.sectors if s.sector_id in state.ground_m and state.ground_m[s.sector_id].area > 0]
     if not sectors:
-        return WhatNext(sectors=[], proposals=[], pos=0)
+        return WhatNext(sectors=[], proposals=[], pos=0, best_pos=0)
     index_of = {sector.sector_id: index for index, sector in enumerate(sectors)}
     area_m2 = np.array([state.ground_m[sector.sector_id].area for sector in sectors])
     left, busy = np.array([sector.poa for sector in sectors]), set()
@@ -77,7 +82,9 @@ def what_next(state: IncidentState, odds: Odds, hours: float) -> WhatNext:
         for index in np.argsort(-success, kind="stable")
     ]
     pod, proposals = -np.expm1(-rates[: len(teams)] * hours), []
-    for team, its_pod, index in zip(teams, pod, allocation.assign_teams(left, pod).sectors, strict=True):
+    best = allocation.assign_teams(left, pod)
+    for team, its_pod, proposed in zip(teams, pod, best.sectors, strict=True):
+        index = index_of.get(overrides[team.id], allocation.UNASSIGNED) if team.id in overrides else proposed
         if index != allocation.UNASSIGNED:
             sector, pos = sectors[index], left[index] * its_pod[index]
             names = {"resource": team.body.name, "sector": sector.name}
@@ -85,4 +92,4 @@ def what_next(state: IncidentState, odds: Odds, hours: float) -> WhatNext:
                 Proposal(resource_id=team.id, sector_id=sector.sector_id, pod=its_pod[index], pos=pos, **names)
             )
             left[index] -= pos
-    return WhatNext(sectors=ranked, proposals=proposals, pos=sum(proposal.pos for proposal in proposals))
+    return WhatNext(sectors=ranked, proposals=proposals, pos=sum(proposal.pos for proposal in proposals), best_pos=best.pos)

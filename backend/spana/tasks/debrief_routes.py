@@ -18,10 +18,11 @@ from spana.log.notes import keep_note
 from spana.log.service import Writer
 from spana.sectors.service import STORED_DECIMALS
 from spana.server.errors import ConflictError
-from spana.server.fields import LineString, Serial, tidy_name
+from spana.server.fields import Serial, tidy_name
 from spana.stations.service import misplaced_rows
 from spana.tasks.resources import team_sweep_width_m, top_search_speed_m_s
 from spana.tasks.schemas import PodDebrief, TrackPreview
+from spana.tasks.service import ground_to_search_m
 from spana.tasks.tracks import timed_rows
 from spana_models.errors import InputError
 from spana_models.probability.coverage import TimedTrack
@@ -49,10 +50,7 @@ def _report(log: Writer, report: Search | Track, replaces: int | None, time_s: f
 def debrief_with_pod(log: CoordinatorWriter, task_id: Serial, debrief: PodDebrief, replaces: Replaces = None) -> None:
     """Along a line, the POD holds for a band as wide as the team's sweep width."""
     state, task = log.state, log.state.find(Task, task_id).body
-    ground_m = state.metres(task.geometry)
-    ground_m = (
-        ground_m.buffer(team_sweep_width_m(task.resource) / 2, 4) if isinstance(task.geometry, LineString) else ground_m
-    )
+    ground_m = ground_to_search_m(state, task)
     if debrief.part:
         ground_m = mend(mend(ground_m) & mend(state.metres(debrief.part)))
     if ground_m.is_empty:
@@ -97,6 +95,7 @@ def preview_track(upload: SmallUpload, log: CoordinatorWriter, task_id: Serial) 
                 searching=timed.searching_at(rows["time_s"][shown]).tolist(),
                 untimed_points=np.isnan(track.time_s).sum(),
                 searched_m=timed.searched_m,
+                searched_so_far_m=timed.searched_by_m(rows["time_s"][shown]).round().tolist(),
             )
         )
     return previews

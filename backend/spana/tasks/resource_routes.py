@@ -17,6 +17,11 @@ from spana.tasks.resources import DEFAULTS, ResourceDefaults
 
 router = APIRouter(tags=["Tasks"])
 
+Overrides = Annotated[
+    list[Annotated[str, Field(pattern=r"^[0-9]{1,10}:[0-9]{1,10}$")]] | None,
+    Query(max_length=200, description="`RESOURCE_ID:SECTOR_ID` sends that resource there. Sector 0 keeps it back."),
+]
+
 
 class ResourceCreate(Model):
     """What is left out takes the default of its type."""
@@ -76,7 +81,11 @@ def change_resource(log: CoordinatorWriter, revision: Serial, change: ResourceCr
 
 
 @router.get("/incidents/{incident_id}/what-next")
-def read_what_next(db: Db, state: ViewedState, hours: Annotated[float, Query(ge=0.1, le=24)] = 3.0) -> WhatNext:
+def read_what_next(
+    db: Db, state: ViewedState, hours: Annotated[float, Query(ge=0.1, le=24)] = 3.0, override: Overrides = None
+) -> WhatNext:
     """Sectors by success per hour, and the best use of the free resources for so many hours of searching."""
     odds = stored_situation(db, state.incident_id).odds
-    return what_next(state, odds, hours) if odds else WhatNext(sectors=[], proposals=[], pos=0)
+    pairs = (pair.partition(":") for pair in override or ())
+    overrides = {int(resource): int(sector) for resource, _, sector in pairs}
+    return what_next(state, odds, hours, overrides) if odds else WhatNext(sectors=[], proposals=[], pos=0, best_pos=0)

@@ -39,6 +39,8 @@ class DebriefRead(Model):
     summary: str
     pod: float | None
     """Null if the credit comes from a track."""
+    part: Area | None
+    """The ground that the POD holds for, if that is not the whole task's."""
     note: str
     searched_at: datetime
 
@@ -54,6 +56,8 @@ class TaskRead(Model):
     resource_id: int
     resource: Resource
     sector_id: int | None
+    plan_id: str | None
+    route_number: int | None
     geometry: Area | LineString
     area_m2: float | None
     length_m: float | None
@@ -87,6 +91,8 @@ class TrackPreview(Model):
     untimed_points: int
     """Their times are worked out from the others, or from the resource's speed."""
     searched_m: float
+    searched_so_far_m: list[float]
+    """At each of the points."""
 
 
 class TaskPage(Model):

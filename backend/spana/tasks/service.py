@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+import shapely
 from sqlalchemy.orm import Session
 
 from spana.accounts.tokens import new_token
@@ -84,13 +85,23 @@ def period_at(state: IncidentState, revision: int) -> int:
     return max((period.body.number for period in state.all(Period) if period.id <= revision), default=1)
 
 
-def _debrief(db: Session, state: IncidentState, task_id: int) -> DebriefRead | None:
+def ground_to_search_m(state: IncidentState, task: Task) -> shapely.Geometry:
+    """Along a line, it is a band as wide as the team's sweep width."""
+    shape_m = state.metres(task.geometry)
+    is_line = isinstance(task.geometry, LineString)
+    return shape_m.buffer(team_sweep_width_m(task.resource) / 2, 4) if is_line else shape_m
+
+
+def _debrief(db: Session, state: IncidentState, task: Record[Task]) -> DebriefRead | None:
     for report in state.reports:
-        if report.body.task_id == task_id:
+        if report.body.task_id == task.id:
+            typed = report.body if isinstance(report.body, Search) else None
+            partly = typed and state.metres(typed.geometry).area < 0.999 * ground_to_search_m(state, task.body).area
             return DebriefRead(
                 revision=report.revision,
                 summary=report.body.summary(),
-                pod=report.body.pod if isinstance(report.body, Search) else None,
+                pod=typed and typed.pod,
+                part=typed.geometry if typed and partly else None,
                 note=read_note(db, report.body.note_id),
                 searched_at=report.observed_at,
             )
@@ -122,5 +133,5 @@ def describe_task(db: Session, state: IncidentState, task: Record[Task]) -> Task
         expected_pod=min(float(pod_from_effort(effort_m, sweep_width_m=width_m, area_m2=area_m2)), 0.99),
         instructions=read_note(db, body.note_id),
         turns=route.turns if route else [],
-        debrief=_debrief(db, state, task.id),
+        debrief=_debrief(db, state, task),
     )

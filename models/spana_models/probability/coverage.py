@@ -62,6 +62,10 @@ class TimedTrack:
     def searched_m(self) -> float:
         return float(self._legs[2].sum())
 
+    def searched_by_m(self, times_s: Floats) -> Floats:
+        time_s, _, length_m = self._legs
+        return np.asarray(np.interp(times_s, time_s, np.append(0, np.cumsum(length_m))))
+
     def searching_at(self, times_s: Floats) -> Bools:
         time_s, _, length_m = self._legs
         return np.asarray(np.append(length_m, 0)[np.searchsorted(time_s, times_s, "right") - 1] > 0)

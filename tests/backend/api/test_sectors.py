@@ -112,3 +112,13 @@ def test_proposed_sectors_tile_only_ground_that_has_none(incident):
     listed = incident.get("/sectors")
     assert listed["faults"] == []
     assert sum(sector["area_m2"] for sector in listed["sectors"]) == pytest.approx(7e6, rel=0.02)
+
+
+def test_only_sectors_on_new_ground_are_unrated_and_the_past_can_be_listed(incident):
+    first, second = incident.draw_row(2)
+    incident.rate([6, 3, 1])
+    before = incident.get()["revision"]
+    incident.post("/sectors/merge", sector_ids=[first, second])
+    added = incident.draw(-500, 500, 500, 1500)["id"]
+    assert incident.get("/sectors")["unrated_ids"] == [added]
+    assert [sector["id"] for sector in incident.get("/sectors", as_of=before)["sectors"]] == [first, second]

@@ -142,3 +142,24 @@ def test_every_real_track_can_be_debriefed(coordinator, real_data):
         its_task = there.post("/tasks", resource_id=team["id"], sector_id=there.draw_row(1)[0])
         answer(there.upload(f"/tasks/{its_task['id']}/debrief/track", path.name, content, track=longest["index"]))
         assert there.situation()["odds"]["cumulative_pos"] > 0, path.name
+
+
+def test_an_overridden_proposal_is_scored_beside_the_best(incident):
+    likely, unlikely = incident.draw_row(2)
+    incident.rate([8, 1, 1])
+    incident.situation()
+    team = incident.post("/resources", name="Team")["id"]
+    best, chosen, kept_back = (incident.get("/what-next", override=f"{team}:{to}") for to in (likely, unlikely, 0))
+    assert chosen["best_pos"] == pytest.approx(best["pos"])
+    assert chosen["pos"] == pytest.approx(best["pos"] / 8, rel=0.01)
+    assert kept_back["proposals"] == []
+
+
+def test_a_debrief_of_part_of_a_task_gives_that_part_back_for_correcting(incident, task):
+    debrief = f"/tasks/{task['id']}/debrief"
+    incident.post(debrief, pod=0.6, part=incident.box(0, -900, 1500, 900))
+    first = incident.get("/tasks")[0]["debrief"]
+    incident.post(f"{debrief}?replaces={first['revision']}", pod=0.4, part=first["part"])
+    assert pod(incident) == pytest.approx([0.2, 0], abs=0.01)
+    incident.post(f"{debrief}?replaces={incident.get('/tasks')[0]['debrief']['revision']}", pod=0.4)
+    assert incident.get("/tasks")[0]["debrief"]["part"] is None
