@@ -27,6 +27,7 @@ class SearchCreate(SearchCorrection):
 
 
 class SearchRead(SearchCreate):
+    id: int
     revision: int
     """Retract this log entry to withdraw the search."""
     name: str
@@ -38,6 +39,7 @@ def _describe(db: Session, search: Record[Search]) -> SearchRead:
         **search.body.model_dump(include={"sector_id", "name", "pod"}),
         note=read_note(db, search.body.note_id),
         searched_at=search.observed_at,
+        id=search.id,
         revision=search.revision,
         author=search.author,
     )

@@ -42,6 +42,9 @@ export const fileBody = (file: File) => ({
   headers: { "Content-Type": "application/octet-stream" },
 });
 
+/** Request options for a page that a link opens. */
+export const withToken = (token: string) => ({ headers: { Authorization: `Bearer ${token}` } });
+
 /** Saves the answer to a request made with `parseAs: "blob"`. Unlike with a link, a refusal can be shown. */
 export async function saveFile(request: Promise<{ data?: Blob; error?: unknown; response: Response }>) {
   const address = URL.createObjectURL(await send(request));

@@ -2710,6 +2710,11 @@ export interface components {
              * @description Null if the credit comes from a track.
              */
             pod: number | null;
+            /**
+             * Part
+             * @description The ground that the POD holds for, if that is not the whole task's.
+             */
+            part: (components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"]) | null;
             /** Note */
             note: string;
             /**
@@ -2896,6 +2901,18 @@ export interface components {
             placed_last_known_point: boolean;
             /** Skipped */
             skipped: string[];
+        };
+        /** IncidentChange */
+        IncidentChange: {
+            /** Name */
+            name: string;
+            /**
+             * Time Zone
+             * @default UTC
+             */
+            time_zone?: string;
+            /** @description What the caller saw when editing began. A change since then gives 409. */
+            seen?: components["schemas"]["IncidentUpdate"] | null;
         };
         /** IncidentCreate */
         IncidentCreate: {
@@ -3857,6 +3874,8 @@ export interface components {
              * @description Left out, it is now.
              */
             searched_at: string | null;
+            /** Id */
+            id: number;
             /**
              * Revision
              * @description Retract this log entry to withdraw the search.
@@ -3966,6 +3985,11 @@ export interface components {
             sectors: components["schemas"]["SectorRead"][];
             /** Faults */
             faults: components["schemas"]["Fault"][];
+            /**
+             * Unrated Ids
+             * @description Sectors whose middle lies on ground that no consensus has rated.
+             */
+            unrated_ids: number[];
         };
         /** SectorRead */
         SectorRead: {
@@ -4399,6 +4423,10 @@ export interface components {
             resource: components["schemas"]["Resource"];
             /** Sector Id */
             sector_id: number | null;
+            /** Plan Id */
+            plan_id: string | null;
+            /** Route Number */
+            route_number: number | null;
             /** Geometry */
             geometry: (components["schemas"]["Polygon"] | components["schemas"]["MultiPolygon"]) | components["schemas"]["LineString"];
             /** Area M2 */
@@ -4459,6 +4487,11 @@ export interface components {
             untimed_points: number;
             /** Searched M */
             searched_m: number;
+            /**
+             * Searched So Far M
+             * @description At each of the points.
+             */
+            searched_so_far_m: number[];
         };
         /** TurnRead */
         TurnRead: {
@@ -4492,6 +4525,11 @@ export interface components {
              * @description Of all the proposals together. Travel time is not counted.
              */
             pos: number;
+            /**
+             * Best Pos
+             * @description The same, with nothing overridden.
+             */
+            best_pos: number;
         };
         /** ZoneCreate */
         ZoneCreate: {
@@ -4898,7 +4936,9 @@ export interface operations {
     };
     read_incident: {
         parameters: {
-            query?: never;
+            query?: {
+                as_of?: number | null;
+            };
             header?: never;
             path: {
                 incident_id: string;
@@ -4938,7 +4978,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["IncidentUpdate"];
+                "application/json": components["schemas"]["IncidentChange"];
             };
         };
         responses: {
@@ -5300,7 +5340,9 @@ export interface operations {
     };
     list_sectors: {
         parameters: {
-            query?: never;
+            query?: {
+                as_of?: number | null;
+            };
             header?: never;
             path: {
                 incident_id: string;
@@ -6224,7 +6266,9 @@ export interface operations {
     };
     list_clues: {
         parameters: {
-            query?: never;
+            query?: {
+                as_of?: number | null;
+            };
             header?: never;
             path: {
                 incident_id: string;
@@ -6461,6 +6505,8 @@ export interface operations {
         parameters: {
             query?: {
                 hours?: number;
+                /** @description `RESOURCE_ID:SECTOR_ID` sends that resource there. Sector 0 keeps it back. */
+                override?: string[] | null;
             };
             header?: never;
             path: {

@@ -6,6 +6,7 @@ import { useMe } from "@/accounts/queries";
 import { SignInPage } from "@/accounts/SignInPage";
 import { IncidentsPage } from "@/incident/IncidentsPage";
 import { RatePage } from "@/ratings/RatePage";
+import { TaskPage } from "@/tasklink/TaskPage";
 import { Boundary } from "@/ui/Boundary";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -25,6 +26,7 @@ export function App() {
         <Switch>
           <Route path="/join" component={JoinPage} />
           <Route path="/rate" component={RatePage} />
+          <Route path="/task" component={TaskPage} />
           <Route component={SignedIn} />
         </Switch>
       </Suspense>

@@ -8,13 +8,16 @@ import { MapView } from "@/map/MapView";
 import { ToolBar } from "@/map/tools/ToolBar";
 import { BaseMap } from "@/mapdata/BaseMap";
 import { LayersMenu } from "@/mapdata/LayersMenu";
+import { ReplayNotice } from "@/replay/ReplayNotice";
+import { useReplayed } from "@/replay/store";
 import { useSectors } from "@/sectors/queries";
 import { Boundary } from "@/ui/Boundary";
-import { LAYERS } from "./features";
+import { LAYERS, REPLAYED_LAYERS } from "./features";
 
 export function IncidentMap() {
   const { last_known_point: lastKnown, map_files: files } = useIncident();
   const sectors = useSectors();
+  const isReplay = useReplayed() !== undefined;
   if (sectors.isPending) return null;
 
   const search: Geometry[] = (sectors.data?.sectors ?? []).map((sector) => sector.geometry);
@@ -29,12 +32,11 @@ export function IncidentMap() {
       </MapButtons>
       <Legend>
         {LAYERS.map((Layer, index) => (
-          <Boundary key={index}>
-            <Layer />
-          </Boundary>
+          <Boundary key={index}>{(!isReplay || REPLAYED_LAYERS.includes(Layer)) && <Layer />}</Boundary>
         ))}
       </Legend>
       <CursorPosition />
+      <ReplayNotice />
       <ToolBar />
     </MapView>
   );

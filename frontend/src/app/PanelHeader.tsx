@@ -2,6 +2,8 @@ import { Badge, Box, Group, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { Link } from "wouter";
 import { AccountMenu } from "@/accounts/AccountMenu";
+import { OUTCOMES } from "@/handover/ClosingSection";
+import { useProgress } from "@/handover/queries";
 import { useIncident } from "@/incident/context";
 import { useLive, useNow } from "@/live/store";
 import { timeOfDay } from "@/ui/format";
@@ -16,6 +18,8 @@ const CONNECTION = {
 export function PanelHeader() {
   const incident = useIncident();
   const connection = CONNECTION[useLive((state) => state.connection)];
+  const { closure, periods } = useProgress().data ?? {};
+  const period = periods?.at(-1)?.number ?? 1;
   useDocumentTitle(`${incident.name} · Spana`);
   return (
     <Group component="header" gap={0} px="md" pt="sm" pb={6} pr="xs" wrap="nowrap">
@@ -31,6 +35,8 @@ export function PanelHeader() {
           <Badge color={connection.color} role="status">
             {connection.label}
           </Badge>
+          {closure && <Badge color="navy">{OUTCOMES[closure.outcome]}</Badge>}
+          {!closure && period > 1 && <Badge color="gray">Period {period}</Badge>}
           <Clock timeZone={incident.time_zone} />
         </Group>
       </Box>

@@ -1,6 +1,8 @@
 import {
   type Icon,
   IconBroadcast,
+  IconClipboardList,
+  IconEye,
   IconListDetails,
   IconMapPin,
   IconPolygon,
@@ -11,8 +13,14 @@ import type { ComponentType } from "react";
 import { TerrainSection } from "@/airspace/TerrainSection";
 import { ZonesLayer } from "@/airspace/ZonesLayer";
 import { ZonesSection } from "@/airspace/ZonesSection";
+import { CluesLayer } from "@/clues/CluesLayer";
+import { CluesSection } from "@/clues/CluesSection";
 import { SimulationSection } from "@/exercise/SimulationSection";
 import { TruthLayer } from "@/exercise/TruthLayer";
+import { ClosedSection, ClosingSection } from "@/handover/ClosingSection";
+import { ExportsSection } from "@/handover/ExportsSection";
+import { FindLayer } from "@/handover/FindLayer";
+import { PeriodsSection } from "@/handover/PeriodsSection";
 import { DetailsSection } from "@/incident/DetailsSection";
 import { LastKnownPointLayer } from "@/incident/LastKnownPointLayer";
 import { LastKnownPointSection } from "@/incident/LastKnownPointSection";
@@ -34,10 +42,14 @@ import { PredictionSection } from "@/prediction/PredictionSection";
 import { OddsSection } from "@/probability/OddsSection";
 import { ProbabilityLayer } from "@/probability/ProbabilityLayer";
 import { RoundsSection } from "@/ratings/RoundsSection";
+import { ReplaySection } from "@/replay/ReplaySection";
 import { FaultsLayer } from "@/sectors/FaultsLayer";
 import { SectorsLayer } from "@/sectors/SectorsLayer";
 import { SectorsSection } from "@/sectors/SectorsSection";
+import { SketchLayer } from "@/sketch/SketchLayer";
 import { StationsSection } from "@/stations/StationsSection";
+import { TasksLayer } from "@/tasks/TasksLayer";
+import { TasksPanel } from "@/tasks/TasksPanel";
 import type { TabName } from "./tab";
 
 /** The side panel: each tab shows its sections from the top down. A section that does not apply renders nothing. */
@@ -45,7 +57,18 @@ export const TABS: Record<TabName, { label: string; icon: Icon; sections: Compon
   incident: {
     label: "Incident",
     icon: IconMapPin,
-    sections: [LastKnownPointSection, PredictionSection, MapDataSection, PersonSection, MembersSection, DetailsSection],
+    sections: [
+      ClosedSection,
+      LastKnownPointSection,
+      PredictionSection,
+      MapDataSection,
+      PersonSection,
+      MembersSection,
+      DetailsSection,
+      PeriodsSection,
+      ExportsSection,
+      ClosingSection,
+    ],
   },
   sectors: {
     label: "Sectors",
@@ -62,15 +85,25 @@ export const TABS: Record<TabName, { label: string; icon: Icon; sections: Compon
     icon: IconRoute,
     sections: [NewPlanSection, PlansSection, ZonesSection, TerrainSection],
   },
+  tasks: {
+    label: "Tasks",
+    icon: IconClipboardList,
+    sections: [TasksPanel],
+  },
   live: {
     label: "Live",
     icon: IconBroadcast,
     sections: [SimulationSection, PhoneSection, DronesSection, StationsSection, RecordedLogSection, LocatorSection],
   },
+  clues: {
+    label: "Clues",
+    icon: IconEye,
+    sections: [CluesSection],
+  },
   log: {
     label: "Log",
     icon: IconListDetails,
-    sections: [OddsSection, EntriesSection],
+    sections: [ReplaySection, OddsSection, EntriesSection],
   },
 };
 
@@ -84,8 +117,21 @@ export const LAYERS: ComponentType[] = [
   FaultsLayer,
   ZonesLayer,
   RoutesLayer,
+  TasksLayer,
+  CluesLayer,
   LastKnownPointLayer,
   PhoneLayer,
   DronesLayer,
   TruthLayer,
+  FindLayer,
+  SketchLayer,
+];
+
+/** The layers that can look back. The others are hidden during a replay. */
+export const REPLAYED_LAYERS: ComponentType[] = [
+  ProbabilityLayer,
+  ContoursLayer,
+  SectorsLayer,
+  CluesLayer,
+  LastKnownPointLayer,
 ];

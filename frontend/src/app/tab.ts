@@ -1,6 +1,6 @@
 import { useLocation, useParams } from "wouter";
 
-export const TAB_NAMES = ["incident", "sectors", "ratings", "plan", "live", "log"] as const;
+export const TAB_NAMES = ["incident", "sectors", "ratings", "plan", "tasks", "live", "clues", "log"] as const;
 export type TabName = (typeof TAB_NAMES)[number];
 
 /** The open tab. It is part of the address, so it survives a reload and can be sent to a colleague. */

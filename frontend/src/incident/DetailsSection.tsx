@@ -1,11 +1,11 @@
-import { Button, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { api, inForm, send } from "@/api/client";
+import { api, type Schemas, send } from "@/api/client";
 import { Dialog } from "@/ui/Dialog";
-import { Form } from "@/ui/Form";
+import { EditForm } from "@/ui/EditForm";
 import { dateAndTime } from "@/ui/format";
 import { Section, SectionButton } from "@/ui/Section";
-import { useChange, useIncident, useIsCoordinator } from "./context";
+import { type IncidentPath, useIncident, useIsCoordinator } from "./context";
 import { TimeZoneField } from "./TimeZoneField";
 
 export function DetailsSection() {
@@ -35,17 +35,17 @@ function DetailsForm({ onDone }: { onDone: () => void }) {
   const incident = useIncident();
   const [name, setName] = useInputState(incident.name);
   const [zone, setZone] = useInputState(incident.time_zone);
-  const save = useChange(
-    (path) => send(api.PUT("/api/v1/incidents/{incident_id}", { params: { path }, body: { name, time_zone: zone } })),
-    { ...inForm, onSuccess: onDone },
-  );
+  const save = (path: IncidentPath, seen: Schemas["IncidentUpdate"]) =>
+    send(api.PUT("/api/v1/incidents/{incident_id}", { params: { path }, body: { name, time_zone: zone, seen } }));
   return (
-    <Form onSubmit={save.mutate} error={save.error}>
+    <EditForm
+      version={{ name: incident.name, time_zone: incident.time_zone }}
+      save={save}
+      theirs={`${incident.name}, ${incident.time_zone}`}
+      onDone={onDone}
+    >
       <TextInput label="Name" required data-autofocus value={name} onChange={setName} />
       <TimeZoneField value={zone} onChange={setZone} />
-      <Button type="submit" loading={save.isPending}>
-        Save
-      </Button>
-    </Form>
+    </EditForm>
   );
 }

@@ -5,13 +5,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { AccountMenu } from "@/accounts/AccountMenu";
-import { api, inForm, send } from "@/api/client";
+import { api, fileBody, inForm, send } from "@/api/client";
 import { Dialog } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { dateAndTime } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Row, Rows } from "@/ui/Rows";
+import { UploadButton } from "@/ui/UploadButton";
 import { DEVICE_ZONE, TimeZoneField } from "./TimeZoneField";
 
 export function IncidentsPage() {
@@ -19,6 +20,11 @@ export function IncidentsPage() {
     queryKey: ["incidents"],
     queryFn: () => send(api.GET("/api/v1/incidents")),
     staleTime: 0,
+  });
+  const upload = useMutation({
+    mutationFn: (file: File) =>
+      send(api.POST("/api/v1/incidents/import", { params: { query: { filename: file.name } }, ...fileBody(file) })),
+    onSuccess: ({ id }) => navigate(`/incidents/${id}`),
   });
   return (
     <Page title="Incidents" width={620} menu={<AccountMenu />}>
@@ -61,6 +67,7 @@ export function IncidentsPage() {
       >
         {() => <NewIncidentForm />}
       </Dialog>
+      <UploadButton upload={upload}>Import an incident</UploadButton>
     </Page>
   );
 }

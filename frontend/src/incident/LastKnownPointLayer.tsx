@@ -1,9 +1,19 @@
+import { api, send } from "@/api/client";
 import { usePalette } from "@/map/palette";
 import { PlaceMarker } from "@/map/PlaceMarker";
-import { useIncident } from "./context";
+import { useReplayed } from "@/replay/store";
+import { useIncident, useTopic } from "./context";
 
 export function LastKnownPointLayer() {
-  const lastKnown = useIncident().last_known_point;
+  const asOf = useReplayed()?.revision;
+  const present = useIncident();
+  const past = useTopic(
+    "log",
+    `incident ${asOf}`,
+    (path) => send(api.GET("/api/v1/incidents/{incident_id}", { params: { path, query: { as_of: asOf } } })),
+    { enabled: asOf !== undefined },
+  ).data;
+  const lastKnown = (past ?? present).last_known_point;
   const { ink } = usePalette();
   return (
     lastKnown && (

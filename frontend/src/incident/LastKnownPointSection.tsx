@@ -1,18 +1,19 @@
-import { Button, Group } from "@mantine/core";
 import { useState } from "react";
-import { api, inForm, send } from "@/api/client";
+import { api, send } from "@/api/client";
 import { point } from "@/map/geometry";
 import { zoomTo } from "@/map/store";
+import { EditForm } from "@/ui/EditForm";
 import { Figure, Figures } from "@/ui/Figures";
-import { Form } from "@/ui/Form";
 import { dateAndTime, position } from "@/ui/format";
 import { Section, SectionButton } from "@/ui/Section";
 import { TimeField } from "@/ui/TimeField";
-import { useChange, useIncident, useIsCoordinator } from "./context";
+import { type IncidentPath, useIncident, useIsCoordinator } from "./context";
 import { PositionField, useReadPosition } from "./PositionField";
 
 const TITLE = "Last known point";
 const FIRST_ZOOM = 13.5;
+
+const lastSeen = (time: string | null, zone: string) => (time ? dateAndTime(time, zone) : "Not given");
 
 export function LastKnownPointSection() {
   const { last_known_point: lastKnown, time_zone: zone } = useIncident();
@@ -21,7 +22,10 @@ export function LastKnownPointSection() {
 
   if (canEdit && (moving || !lastKnown)) {
     return (
-      <Section title={TITLE} hint="Where the person was last seen or traced. The map starts from here.">
+      <Section
+        title={TITLE}
+        hint={`Where the person was last seen or traced. ${lastKnown ? "Moving it keeps all sectors, tasks and searches." : "The map starts from here."}`}
+      >
         <PlaceForm onDone={() => setMoving(false)} />
       </Section>
     );
@@ -34,7 +38,7 @@ export function LastKnownPointSection() {
           {position(lastKnown)}
         </Figure>
         <Figure label="Last seen" size="sm">
-          {lastKnown.seen_at ? dateAndTime(lastKnown.seen_at, zone) : "Not given"}
+          {lastSeen(lastKnown.seen_at, zone)}
         </Figure>
       </Figures>
     </Section>
@@ -42,21 +46,24 @@ export function LastKnownPointSection() {
 }
 
 function PlaceForm({ onDone }: { onDone: () => void }) {
-  const { last_known_point: before, time_zone: zone } = useIncident();
+  const { last_known_point: before, time_zone: zone, revision } = useIncident();
   const [text, setText] = useState(before ? position(before) : "");
   const [seenAt, setSeenAt] = useState(before?.seen_at ?? null);
   const readPosition = useReadPosition();
-  const place = useChange(
-    async (path) => {
-      const { lat, lon } = await readPosition(text);
-      const body = { lat, lon, seen_at: seenAt };
-      await send(api.PUT("/api/v1/incidents/{incident_id}/last-known-point", { params: { path }, body }));
-      zoomTo([point(body)], FIRST_ZOOM);
-    },
-    { ...inForm, onSuccess: onDone },
-  );
+  async function place(path: IncidentPath, seen: number) {
+    const body = { ...(await readPosition(text)), seen_at: seenAt };
+    const params = { path, query: { seen_revision: seen } };
+    await send(api.PUT("/api/v1/incidents/{incident_id}/last-known-point", { params, body }));
+    zoomTo([point(body)], FIRST_ZOOM);
+  }
   return (
-    <Form onSubmit={place.mutate} error={place.error}>
+    <EditForm
+      version={revision}
+      save={place}
+      theirs={before && `${position(before)}, last seen ${lastSeen(before.seen_at, zone)}`}
+      verb="Place the point"
+      onDone={before ? onDone : undefined}
+    >
       <PositionField
         label="Position"
         required
@@ -65,16 +72,6 @@ function PlaceForm({ onDone }: { onDone: () => void }) {
         pickHint="Click where the person was last known to be."
       />
       <TimeField label="Last seen" timeZone={zone} defaultValue={before?.seen_at ?? null} onChange={setSeenAt} />
-      <Group gap="xs" grow>
-        <Button type="submit" loading={place.isPending}>
-          Place the point
-        </Button>
-        {before && (
-          <Button variant="default" onClick={onDone}>
-            Cancel
-          </Button>
-        )}
-      </Group>
-    </Form>
+    </EditForm>
   );
 }

@@ -1,14 +1,13 @@
-import { Button, Group, NativeSelect, Text, Textarea, TextInput } from "@mantine/core";
-import { useSetState } from "@mantine/hooks";
+import { Text, Textarea, TextInput } from "@mantine/core";
+import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
-import { api, inForm, send } from "@/api/client";
-import { useChoices } from "@/api/install";
+import { api, send } from "@/api/client";
 import { Dialog } from "@/ui/Dialog";
-import { Form } from "@/ui/Form";
-import { percent, words } from "@/ui/format";
+import { EditForm } from "@/ui/EditForm";
+import { percent } from "@/ui/format";
 import { NumberField } from "@/ui/NumberField";
 import { Section, SectionButton } from "@/ui/Section";
-import { useChange, useIncident, useIsCoordinator } from "./context";
+import { type IncidentPath, useIncident, useIsCoordinator } from "./context";
 
 export function PersonSection() {
   const { person } = useIncident();
@@ -24,7 +23,7 @@ export function PersonSection() {
       {(close) => <PersonForm onDone={close} />}
     </Dialog>
   );
-  const assumptions = `Category: ${words(person.category)}. Terrain: ${words(person.terrain)}. Chance that the phone is on and with them: ${percent(person.phone_transmits, 0)}.`;
+  const assumptions = `Chance that the phone is on and with them: ${percent(person.phone_transmits, 0)}.`;
   return (
     <Section title="Missing person" hint={assumptions} action={edit}>
       {(person.name || person.description) && (
@@ -40,53 +39,28 @@ export function PersonSection() {
 }
 
 function PersonForm({ onDone }: { onDone: () => void }) {
-  const choices = useChoices();
-  const [person, set] = useSetState(useIncident().person);
+  const { person, revision } = useIncident();
+  const [name, setName] = useInputState(person.name);
+  const [description, setDescription] = useInputState(person.description);
   const [phonePercent, setPhonePercent] = useState<number | undefined>(Math.round(100 * person.phone_transmits));
-  const save = useChange(
-    (path) =>
-      send(
-        api.PUT("/api/v1/incidents/{incident_id}/person", {
-          params: { path },
-          body: { ...person, phone_transmits: Number(phonePercent) / 100 },
-        }),
-      ),
-    { ...inForm, onSuccess: onDone },
-  );
-  const options = (current: string, names: string[] = []) =>
-    [...new Set([...names, current])].map((value) => ({ value, label: words(value) }));
+  const save = (path: IncidentPath, seen: number) =>
+    send(
+      api.PUT("/api/v1/incidents/{incident_id}/person", {
+        params: { path, query: { seen_revision: seen } },
+        body: { ...person, name, description, phone_transmits: Number(phonePercent) / 100 },
+      }),
+    );
   return (
-    <Form onSubmit={save.mutate} error={save.error}>
-      <TextInput
-        label="Name"
-        data-autofocus
-        value={person.name}
-        onChange={(event) => set({ name: event.target.value })}
-      />
+    <EditForm version={revision} save={save} theirs={`${person.name}\n${person.description}`} onDone={onDone}>
+      <TextInput label="Name" data-autofocus value={name} onChange={setName} />
       <Textarea
         label="Description"
+        description="Looks, clothes, and how to approach them. It goes on every task sheet."
         autosize
         minRows={3}
-        value={person.description}
-        onChange={(event) => set({ description: event.target.value })}
+        value={description}
+        onChange={setDescription}
       />
-      <Group grow>
-        <NativeSelect
-          label="Category"
-          data={options(person.category, choices?.categories)}
-          value={person.category}
-          onChange={(event) => set({ category: event.target.value })}
-        />
-        <NativeSelect
-          label="Terrain"
-          data={options(person.terrain, choices?.terrains)}
-          value={person.terrain}
-          onChange={(event) => set({ terrain: event.target.value })}
-        />
-      </Group>
-      <Text size="xs" c="dimmed">
-        {choices?.statistics_credit}
-      </Text>
       <NumberField
         label="Chance that the phone is on and with them (%)"
         description="A silent flight cannot lower a place by more than this."
@@ -96,9 +70,6 @@ function PersonForm({ onDone }: { onDone: () => void }) {
         value={phonePercent}
         onChange={setPhonePercent}
       />
-      <Button type="submit" loading={save.isPending}>
-        Save
-      </Button>
-    </Form>
+    </EditForm>
   );
 }

@@ -1,7 +1,9 @@
-import { Badge, Button, Text } from "@mantine/core";
+import { Badge, Button, Modal, Text } from "@mantine/core";
 import { useState } from "react";
-import type { Schemas } from "@/api/client";
-import { useIncident, useIsCoordinator } from "@/incident/context";
+import { api, type Schemas, send } from "@/api/client";
+import { useIncident, useIsCoordinator, useTopic } from "@/incident/context";
+import { useReplayed } from "@/replay/store";
+import { SearchCorrection } from "@/searches/SearchForm";
 import { confirm } from "@/ui/confirm";
 import { dateAndTime } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
@@ -15,6 +17,13 @@ const NOTABLE_DELAY_MS = 120_000;
 export function EntriesSection() {
   const entries = useEntries();
   const [shown, setShown] = useState(PAGE_SIZE);
+  const upTo = useReplayed()?.revision ?? Infinity;
+  const searches = useTopic("log", "searches", (path) =>
+    send(api.GET("/api/v1/incidents/{incident_id}/searches", { params: { path } })),
+  ).data;
+  const [correctingId, setCorrectingId] = useState<number>();
+  const correcting = searches?.find((search) => search.id === correctingId);
+  const stopCorrecting = () => setCorrectingId(undefined);
   return (
     <Section
       title="Log"
@@ -25,13 +34,21 @@ export function EntriesSection() {
           <>
             {list.length === 0 && <Text size="sm">Nothing has been logged yet.</Text>}
             <Rows>
-              {list.slice(0, shown).map((entry) => (
-                <EntryRow
-                  key={entry.revision}
-                  entry={entry}
-                  isLatest={list.find((other) => other.fact_id === entry.fact_id) === entry}
-                />
-              ))}
+              {list
+                .filter((entry) => entry.revision <= upTo)
+                .slice(0, shown)
+                .map((entry) => (
+                  <EntryRow
+                    key={entry.revision}
+                    entry={entry}
+                    isLatest={list.find((other) => other.fact_id === entry.fact_id) === entry}
+                    onCorrect={
+                      searches?.some((search) => search.revision === entry.revision)
+                        ? () => setCorrectingId(entry.fact_id)
+                        : undefined
+                    }
+                  />
+                ))}
             </Rows>
             {list.length > shown && (
               <Button variant="default" onClick={() => setShown(shown + PAGE_SIZE)}>
@@ -41,14 +58,23 @@ export function EntriesSection() {
           </>
         )}
       </Loaded>
+      <Modal opened={correcting !== undefined} onClose={stopCorrecting} title="Correct the search">
+        {correcting && <SearchCorrection search={correcting} onDone={stopCorrecting} />}
+      </Modal>
     </Section>
   );
 }
 
-/** `isLatest`: no later entry corrects or retracts this one. Only such an entry can be withdrawn. */
-function EntryRow({ entry, isLatest }: { entry: Schemas["EntryRead"]; isLatest: boolean }) {
+interface RowProps {
+  entry: Schemas["EntryRead"];
+  /** No later entry corrects or retracts this one. Only such an entry can be withdrawn. */
+  isLatest: boolean;
+  onCorrect?: () => void;
+}
+
+function EntryRow({ entry, isLatest, onCorrect }: RowProps) {
   const zone = useIncident().time_zone;
-  const canEdit = useIsCoordinator() && isLatest;
+  const canEdit = useIsCoordinator() && isLatest && entry.kind !== "erasure";
   const retract = useRetract();
   const isRetraction = entry.kind === "retraction";
   const counts = isRetraction || entry.standing === "stands";
@@ -70,12 +96,17 @@ function EntryRow({ entry, isLatest }: { entry: Schemas["EntryRead"]; isLatest: 
           {entry.summary}
         </Text>
       }
-      detail={`${dateAndTime(entry.received_at, zone)} · ${entry.author}${observed}`}
+      detail={`Entry ${entry.revision} · ${dateAndTime(entry.received_at, zone)} · ${entry.author}${observed}`}
     >
       {!counts && (
         <Badge color="gray" tt="capitalize">
           {entry.standing}
         </Badge>
+      )}
+      {canEdit && onCorrect && (
+        <SectionButton px="xs" onClick={onCorrect}>
+          Correct
+        </SectionButton>
       )}
       {canEdit && (
         <SectionButton px="xs" loading={retract.isPending} onClick={isRetraction ? withdraw : askToRetract}>

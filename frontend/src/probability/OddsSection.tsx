@@ -1,7 +1,9 @@
-import { Button, Progress, Table, Text } from "@mantine/core";
+import { Button, Progress, Table, Text, UnstyledButton } from "@mantine/core";
 import { IconChecklist } from "@tabler/icons-react";
 import type { Schemas } from "@/api/client";
 import { useIsCoordinator } from "@/incident/context";
+import { useReplayed } from "@/replay/store";
+import { WhyDialog } from "@/replay/WhyDialog";
 import { SearchForm } from "@/searches/SearchForm";
 import { SectorName } from "@/sectors/SectorName";
 import { Dialog } from "@/ui/Dialog";
@@ -25,7 +27,9 @@ export function OddsSection() {
     >
       <Figures>
         <Figure label={<Term name="POS">Cumulative POS</Term>}>{percent(odds.cumulative_pos)}</Figure>
-        <Figure label={<Term name="ROW">Rest of the world</Term>}>{percent(odds.row)}</Figure>
+        <Figure label={<Term name="ROW">Rest of the world</Term>}>
+          <Poa sectorId={null} name="the rest of the world" poa={odds.row} />
+        </Figure>
       </Figures>
       {canEdit && (
         <Dialog
@@ -41,9 +45,31 @@ export function OddsSection() {
       )}
       <OddsTable sectors={odds.sectors} />
       <Text size="xs" c="dimmed">
-        Density is POA per km². POD and POS count every search so far.
+        Click a POA to see why it is that number. Density is POA per km². POD and POS count every search so far.
       </Text>
     </Section>
+  );
+}
+
+/** A POA that opens into the entries that made it, unless it is one from the past. */
+function Poa({ poa, ...ground }: { sectorId: number | null; name: string; poa: number }) {
+  if (useReplayed()) return percent(poa);
+  return (
+    <WhyDialog
+      {...ground}
+      trigger={(open) => (
+        <UnstyledButton
+          fz="inherit"
+          fw="inherit"
+          c="var(--mantine-color-anchor)"
+          td="underline"
+          title="Why this number?"
+          onClick={open}
+        >
+          {percent(poa)}
+        </UnstyledButton>
+      )}
+    />
   );
 }
 
@@ -70,10 +96,8 @@ function OddsTable({ sectors }: { sectors: Schemas["SectorOdds"][] }) {
                 <SectorName id={sector.sector_id} rank={sector.rank} name={sector.name} />
                 <Progress value={(100 * sector.poa) / highest} size={4} mt={2} transitionDuration={400} aria-hidden />
               </Table.Th>
-              <Table.Td>
-                <Text inherit fw={650}>
-                  {percent(sector.poa)}
-                </Text>
+              <Table.Td fw={650}>
+                <Poa sectorId={sector.sector_id} name={sector.name} poa={sector.poa} />
               </Table.Td>
               <Table.Td>{density(sector.density_per_km2)}</Table.Td>
               <Table.Td>{percent(sector.pod, 0)}</Table.Td>

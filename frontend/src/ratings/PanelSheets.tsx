@@ -19,9 +19,7 @@ export function OwnSheet({ onDone }: { onDone: () => void }) {
   return (
     <Section title="My own sheet" action={<SectionButton onClick={onDone}>Cancel</SectionButton>}>
       <Loaded query={sheet}>
-        {({ method, sectors, answers }) => (
-          <SheetForm key={JSON.stringify(answers)} method={method} sectors={sectors} before={answers} save={save} />
-        )}
+        {(mine) => <SheetForm key={JSON.stringify(mine.answers)} round={mine} before={mine.answers} save={save} />}
       </Loaded>
     </Section>
   );
@@ -42,7 +40,7 @@ export function TypedSheet({ round, onDone }: { round: Round; onDone: () => void
   );
   return (
     <Section title="Type in a sheet" action={<SectionButton onClick={onDone}>Cancel</SectionButton>}>
-      <SheetForm method={round.method} sectors={round.sectors} before={null} save={save}>
+      <SheetForm round={round} before={null} save={save}>
         <TextInput
           label="Assessor's name"
           required

@@ -2,7 +2,7 @@ import { Alert, Button } from "@mantine/core";
 import { useHash } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { lazy, Suspense, useState } from "react";
-import { api, inForm, send } from "@/api/client";
+import { api, inForm, send, withToken } from "@/api/client";
 import { Boundary } from "@/ui/Boundary";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -19,7 +19,7 @@ export function RatePage() {
 }
 
 function LinkedSheet({ token }: { token: string }) {
-  const headers = { Authorization: `Bearer ${token}` };
+  const { headers } = withToken(token);
   const [revising, setRevising] = useState(false);
   const query = useQuery({ queryKey: ["sheet", token], queryFn: () => send(api.GET("/api/v1/sheet", { headers })) });
   const save = useMutation({
@@ -66,7 +66,7 @@ function LinkedSheet({ token }: { token: string }) {
           </Suspense>
         </Boundary>
       </div>
-      <SheetForm method={sheet.method} sectors={sheet.sectors} before={sheet.answers} save={save} />
+      <SheetForm round={sheet} before={sheet.answers} save={save} />
     </Page>
   );
 }

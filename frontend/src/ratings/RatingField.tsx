@@ -10,7 +10,7 @@ const STEPS = { digits: [1, 2, 3, 4, 5, 6, 7, 8, 9], letters: [..."ABCDEFGHI"] }
 
 interface Props {
   name: string;
-  detail: ReactNode;
+  detail?: ReactNode;
   scale: Scale;
   value: Rating;
   onChange: (rating: Rating) => void;

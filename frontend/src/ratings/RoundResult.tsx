@@ -24,6 +24,11 @@ export function RoundResult({ round, result }: { round: Round; result: Schemas["
 
   return (
     <Section title={`Consensus of round ${round.number}`} hint={`${count(sheets, "sheet")}. ${round.rule}`}>
+      {round.shares_out_row && (
+        <Text size="sm">
+          This round grew the search. Its figures are shares of what was ROW, and the earlier sectors kept their POA.
+        </Text>
+      )}
       {warning && (
         <Alert color="yellow" p="xs">
           {warning}

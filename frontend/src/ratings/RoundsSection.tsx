@@ -1,4 +1,4 @@
-import { Button, NativeSelect } from "@mantine/core";
+import { Button, NativeSelect, Radio } from "@mantine/core";
 import { useState } from "react";
 import { api, send } from "@/api/client";
 import { asOptions, useChoices } from "@/api/install";
@@ -31,16 +31,23 @@ export function RoundsSection() {
 
 function NewRound({ isFirst }: { isFirst: boolean }) {
   const methods = useChoices()?.rating_methods;
-  const hasSectors = Boolean(useSectors().data?.sectors.length);
+  const { sectors = [], unrated_ids: unrated = [] } = useSectors().data ?? {};
+  const canGrow = unrated.length > 0 && unrated.length < sectors.length;
+  const [extent, setExtent] = useState<"new" | "all">("new");
   const [method, setMethod] = useState<Round["method"]>("swedish");
   const start = useChange((path) =>
-    send(api.POST("/api/v1/incidents/{incident_id}/rounds", { params: { path }, body: { method } })),
+    send(
+      api.POST("/api/v1/incidents/{incident_id}/rounds", {
+        params: { path },
+        body: { method, new_sector_ids: canGrow && extent === "new" ? unrated : null },
+      }),
+    ),
   );
 
   if (!useIsCoordinator())
     return isFirst && <Section title="Ratings" hint="The coordinator has not opened a rating round yet." />;
-  if (!hasSectors)
-    return <Section title="Ratings" hint="There is nothing to rate yet. Draw or import sectors first." />;
+  if (sectors.length === 0)
+    return <Section title="Ratings" hint="There is nothing to rate yet. Propose, draw or import sectors first." />;
   const hint = isFirst ? (
     <>
       Each assessor rates every sector, and <Term name="ROW" />, alone. The sheets are averaged into each sector's{" "}
@@ -49,9 +56,20 @@ function NewRound({ isFirst }: { isFirst: boolean }) {
   ) : (
     "A new consensus replaces this one. It should reflect all that the assessors know of the searches so far."
   );
+  const newNames = sectors.flatMap(({ id, name }) => (unrated.includes(id) ? [name] : []));
   return (
-    <Section title={isFirst ? "Ratings" : "Rate again"} hint={hint}>
+    <Section title={isFirst ? "Ratings" : "Rate again"} hint={!canGrow && hint}>
       <Form onSubmit={start.mutate}>
+        {canGrow && (
+          <Radio.Group aria-label="Sectors to rate" value={extent} onChange={setExtent}>
+            <Radio
+              value="new"
+              label={`Only the new sectors: ${newNames.join(", ")}`}
+              description="They take their POA out of ROW. All others keep theirs."
+            />
+            <Radio value="all" mt="xs" label="Every sector" description={hint} />
+          </Radio.Group>
+        )}
         <NativeSelect
           label="Method"
           data={asOptions(methods)}
@@ -60,7 +78,7 @@ function NewRound({ isFirst }: { isFirst: boolean }) {
           value={method}
           onChange={(event) => setMethod(event.target.value as Round["method"])}
         />
-        <Button type="submit" variant={isFirst ? "filled" : "default"} loading={start.isPending}>
+        <Button type="submit" variant={isFirst || canGrow ? "filled" : "default"} loading={start.isPending}>
           Open a rating round
         </Button>
       </Form>

@@ -33,15 +33,14 @@ const METHODS: Record<Round["method"], { scale: Scale; rowChoice: boolean; instr
 };
 
 interface Props {
-  method: Round["method"];
-  sectors: Round["sectors"];
+  round: Pick<Round, "method" | "sectors" | "shares_out_row">;
   before: Answers | null;
   save: { mutate: (answers: Answers) => void; isPending: boolean; error: Error | null };
   children?: ReactNode;
 }
 
 /** One assessor's ratings. Nothing is filled in beforehand, since a default would sway them. */
-export function SheetForm({ method, sectors, before, save, children }: Props) {
+export function SheetForm({ round: { method, sectors, shares_out_row: grows }, before, save, children }: Props) {
   const { scale, rowChoice, instruction } = METHODS[method];
   const [ratings, setRatings] = useSetState<Record<string, Rating>>(before?.ratings ?? {});
   const [row, setRow] = useState<Rating>(before?.row);
@@ -56,6 +55,12 @@ export function SheetForm({ method, sectors, before, save, children }: Props) {
       }
     >
       {children}
+      {grows && (
+        <Alert p="xs">
+          The search is growing. Suppose that the person is in none of the earlier sectors, and rate the new ones
+          against what is still outside.
+        </Alert>
+      )}
       <Text size="sm">{instruction}</Text>
       {sectors.map(({ id, name, area_m2 }) => (
         <div key={id} onFocus={() => selectSector(id)}>

@@ -1,14 +1,18 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, SimpleGrid, TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import type { LineString } from "geojson";
+import { useState } from "react";
 import { api, inForm, send } from "@/api/client";
 import { type IncidentPath, useChange, useIsCoordinator } from "@/incident/context";
 import { useRetract } from "@/log/queries";
 import { zoomTo } from "@/map/store";
 import { startTool } from "@/map/tools/store";
+import { WhyDialog } from "@/replay/WhyDialog";
 import { confirm } from "@/ui/confirm";
 import { Dialog } from "@/ui/Dialog";
+import { EditForm } from "@/ui/EditForm";
 import { Form } from "@/ui/Form";
+import { area } from "@/ui/format";
 import { SectionButton } from "@/ui/Section";
 import { type Sector } from "./queries";
 
@@ -33,12 +37,23 @@ export function SectorActions({ sector, others }: { sector: Sector; others: Sect
   const reshape = useChange(save);
   const split = useChange(splitAlong);
   const retract = useRetract();
-  const show = (
-    <SectionButton px="xs" onClick={() => zoomTo([sector.geometry], 17)}>
-      Show
-    </SectionButton>
+  const looks = (
+    <>
+      <SectionButton px="xs" onClick={() => zoomTo([sector.geometry], 17)}>
+        Show
+      </SectionButton>
+      <WhyDialog
+        sectorId={sector.id}
+        name={sector.name}
+        trigger={(open) => (
+          <SectionButton px="xs" onClick={open}>
+            Why this POA?
+          </SectionButton>
+        )}
+      />
+    </>
   );
-  if (!useIsCoordinator()) return show;
+  if (!useIsCoordinator()) return <Group gap={6}>{looks}</Group>;
 
   const startReshaping = () =>
     startTool({
@@ -64,13 +79,25 @@ export function SectorActions({ sector, others }: { sector: Sector; others: Sect
 
   return (
     <Group gap={6}>
-      {show}
+      {looks}
       <SectionButton px="xs" onClick={startReshaping}>
         Reshape
       </SectionButton>
       <SectionButton px="xs" onClick={startSplitting}>
         Split
       </SectionButton>
+      {others.length > 0 && (
+        <Dialog
+          title="Merge sectors"
+          trigger={(open) => (
+            <SectionButton px="xs" onClick={open}>
+              Merge
+            </SectionButton>
+          )}
+        >
+          {(close) => <MergeForm sector={sector} others={others} onDone={close} />}
+        </Dialog>
+      )}
       <Dialog
         title="Rename sector"
         trigger={(open) => (
@@ -90,12 +117,43 @@ export function SectorActions({ sector, others }: { sector: Sector; others: Sect
 
 function RenameForm({ sector, onDone }: { sector: Sector; onDone: () => void }) {
   const [name, setName] = useInputState(sector.name);
-  const rename = useChange(save, { ...inForm, onSuccess: onDone });
   return (
-    <Form onSubmit={() => rename.mutate({ ...sector, name })} error={rename.error}>
+    <EditForm
+      version={sector.revision}
+      save={(path, revision) => save(path, { ...sector, revision, name })}
+      theirs={`${sector.name}, ${area(sector.area_m2)}`}
+      onDone={onDone}
+    >
       <TextInput label="Name" required data-autofocus value={name} onChange={setName} />
-      <Button type="submit" loading={rename.isPending}>
-        Save
+    </EditForm>
+  );
+}
+
+function MergeForm({ sector, others, onDone }: { sector: Sector; others: Sector[]; onDone: () => void }) {
+  const [chosen, setChosen] = useState<string[]>([]);
+  const merge = useChange(
+    (path) => {
+      const body = { sector_ids: [sector.id, ...chosen.map(Number)] };
+      return send(api.POST("/api/v1/incidents/{incident_id}/sectors/merge", { params: { path }, body }));
+    },
+    { ...inForm, onSuccess: onDone },
+  );
+  return (
+    <Form onSubmit={merge.mutate} error={merge.error}>
+      <Checkbox.Group
+        label={`Merge ${sector.name} with`}
+        description="Probability and searches stay with the ground, so nothing is lost."
+        value={chosen}
+        onChange={setChosen}
+      >
+        <SimpleGrid cols={4} mt="sm">
+          {others.map(({ id, name }) => (
+            <Checkbox key={id} value={String(id)} label={name} />
+          ))}
+        </SimpleGrid>
+      </Checkbox.Group>
+      <Button type="submit" disabled={chosen.length === 0} loading={merge.isPending}>
+        Merge
       </Button>
     </Form>
   );

@@ -14,7 +14,7 @@ export function SectorName({ id, rank, name }: { id: number; rank: number | null
       aria-pressed={selected}
       onClick={() => selectSector(selected ? null : id)}
     >
-      <Text span inherit c="dimmed" fw={450} miw={20} title="Rank by POA">
+      <Text span inherit c="dimmed" fw={450} miw={20} title="Rank">
         {rank}
       </Text>
       <span style={{ overflowWrap: "anywhere" }}>{name}</span>

@@ -2,12 +2,13 @@ import { useCallback } from "react";
 import { LegendEntry } from "@/map/Legend";
 import { usePalette } from "@/map/palette";
 import { useShown } from "@/probability/shown";
+import { useReplayed } from "@/replay/store";
 import { area, percent } from "@/ui/format";
 import { useSectors } from "./queries";
 import { SectorOutlines } from "./SectorOutlines";
 
 export function SectorsLayer() {
-  const sectors = useSectors().data?.sectors;
+  const sectors = useSectors(useReplayed()?.revision).data?.sectors;
   const odds = useShown("odds");
   const palette = usePalette();
   const caption = useCallback(

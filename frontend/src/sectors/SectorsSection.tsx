@@ -1,6 +1,7 @@
-import { Alert, Button, EmptyState, Group } from "@mantine/core";
+import { Button, EmptyState, Group } from "@mantine/core";
 import { IconPencilPlus, IconPolygon } from "@tabler/icons-react";
-import { api, fileBody, type Schemas, send } from "@/api/client";
+import type { ComponentProps } from "react";
+import { api, fileBody, send } from "@/api/client";
 import { useChange, useIsCoordinator } from "@/incident/context";
 import type { Area } from "@/map/geometry";
 import { zoomTo } from "@/map/store";
@@ -11,6 +12,8 @@ import { ChoosableRow, Rows } from "@/ui/Rows";
 import { Section } from "@/ui/Section";
 import { UploadButton } from "@/ui/UploadButton";
 import { Faults } from "./Faults";
+import { ImportPreview } from "./ImportPreview";
+import { ProposeSectors } from "./ProposeSectors";
 import { type Sector, useSectors } from "./queries";
 import { SectorActions } from "./SectorActions";
 import { selectSector, useSelectedSector } from "./store";
@@ -21,13 +24,21 @@ export function SectorsSection() {
   const selectedId = useSelectedSector((state) => state.id);
   const sectors = query.data?.sectors ?? [];
   const totalM2 = sectors.reduce((sum, sector) => sum + sector.area_m2, 0);
+  const upload = useChange(
+    (path, file: File) => {
+      const params = { path, query: { filename: file.name } };
+      return send(api.POST("/api/v1/incidents/{incident_id}/sectors/import/preview", { params, ...fileBody(file) }));
+    },
+    { onSuccess: ({ areas }) => zoomTo(areas.map((found) => found.geometry)) },
+  );
 
+  if (upload.isSuccess) return <ImportPreview file={upload.variables} preview={upload.data} onDone={upload.reset} />;
   return (
     <Section
       title="Sectors"
       hint={sectors.length > 0 && `${count(sectors.length, "sector")}, ${area(totalM2)} in all.`}
     >
-      {canEdit && <AddSectors sectors={sectors} />}
+      {canEdit && <AddSectors sectors={sectors} upload={upload} />}
       <Loaded query={query}>
         {({ faults }) => (
           <>
@@ -38,7 +49,7 @@ export function SectorsSection() {
                 size="sm"
                 icon={<IconPolygon />}
                 title="No sectors yet"
-                description="A sector is ground that one team can search in a shift, with edges that they can see: roads, paths, water."
+                description="A sector is ground that one team can search in a shift, with edges that they can see: roads, paths, water. Import reads GeoJSON, CalTopo, KML, KMZ, GPX, zipped shapefiles and GeoPackage."
               />
             )}
             <Rows>
@@ -61,19 +72,10 @@ export function SectorsSection() {
   );
 }
 
-function AddSectors({ sectors }: { sectors: Sector[] }) {
-  const { refetch } = useSectors();
+function AddSectors({ sectors, upload }: { sectors: Sector[]; upload: ComponentProps<typeof UploadButton>["upload"] }) {
   const draw = useChange((path, shape: Area) =>
     send(api.POST("/api/v1/incidents/{incident_id}/sectors", { params: { path }, body: { geometry: shape } })),
   );
-  const upload = useChange(async (path, file: File) => {
-    const params = { path, query: { filename: file.name } };
-    const result = await send(
-      api.POST("/api/v1/incidents/{incident_id}/sectors/import", { params, ...fileBody(file) }),
-    );
-    zoomTo((await refetch()).data?.sectors.map((sector) => sector.geometry) ?? []);
-    return result;
-  });
   const startDrawing = () =>
     startTool({
       kind: "polygon",
@@ -83,35 +85,18 @@ function AddSectors({ sectors }: { sectors: Sector[] }) {
     });
   return (
     <>
+      <ProposeSectors isFirst={sectors.length === 0} />
       <Group gap="xs" grow>
-        <Button leftSection={<IconPencilPlus size={16} />} loading={draw.isPending} onClick={startDrawing}>
+        <Button
+          variant="default"
+          leftSection={<IconPencilPlus size={16} />}
+          loading={draw.isPending}
+          onClick={startDrawing}
+        >
           Draw a sector
         </Button>
         <UploadButton upload={upload}>Import a file</UploadButton>
       </Group>
-      {upload.data && <ImportReport result={upload.data} onClose={upload.reset} />}
     </>
-  );
-}
-
-function ImportReport({ result, onClose }: { result: Schemas["ImportResult"]; onClose: () => void }) {
-  const { sectors, skipped, placed_last_known_point: placed } = result;
-  return (
-    <Alert
-      color={skipped.length > 0 ? "yellow" : "teal"}
-      title={`Imported ${count(sectors.length, "sector")}${placed ? " and the last known point" : ""}`}
-      withCloseButton
-      closeButtonLabel="Close"
-      onClose={onClose}
-    >
-      {skipped.length > 0 && (
-        <details>
-          <summary>What was left out</summary>
-          {skipped.map((reason, index) => (
-            <div key={index}>{reason}</div>
-          ))}
-        </details>
-      )}
-    </Alert>
   );
 }

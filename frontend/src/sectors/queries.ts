@@ -3,5 +3,8 @@ import { useTopic } from "@/incident/context";
 
 export type Sector = Schemas["SectorRead"];
 
-export const useSectors = () =>
-  useTopic("sectors", "list", (path) => send(api.GET("/api/v1/incidents/{incident_id}/sectors", { params: { path } })));
+/** `asOf` is a revision of the log. */
+export const useSectors = (asOf?: number) =>
+  useTopic("sectors", `list ${asOf}`, (path) =>
+    send(api.GET("/api/v1/incidents/{incident_id}/sectors", { params: { path, query: { as_of: asOf } } })),
+  );

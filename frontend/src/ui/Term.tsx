@@ -19,6 +19,18 @@ const GLOSSARY = {
     "Probability density",
     "POA per km². A large sector can have a high POA and still be slow to search, so start where the density is highest.",
   ],
+  "Sweep width": [
+    "Effective sweep width",
+    "How easily a searcher detects the person: as many are missed inside this width as are found outside it. It is not the spacing of the line.",
+  ],
+  "POS per hour": [
+    "Probable success rate",
+    "The chance that an average free team finds the person in its first hour there. It allows for what open tasks should achieve.",
+  ],
+  "Ideal hours": [
+    "Charnes-Cooper allocation",
+    "The team-hours that the sector would get if the free teams could be divided at will. The proposal is the best that whole teams can do.",
+  ],
 } as const;
 
 /** A term of search planning that explains itself on a click or a tap. */

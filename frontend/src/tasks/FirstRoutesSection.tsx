@@ -1,0 +1,92 @@
+import { Button, NativeSelect } from "@mantine/core";
+import { useSetState } from "@mantine/hooks";
+import { useMemo } from "react";
+import { useChange } from "@/incident/context";
+import { feature } from "@/map/geometry";
+import { type Plan, usePlans } from "@/plan/queries";
+import { useSketch } from "@/sketch/store";
+import { count, distance, duration, percent } from "@/ui/format";
+import { Row, Rows } from "@/ui/Rows";
+import { Section } from "@/ui/Section";
+import { addResource, assign, type Resource, useFreeResources, useResources, useTasks } from "./queries";
+import { freeName } from "./words";
+
+type Route = Plan["routes"][number];
+
+const FASTEST_WALK_M_S = 2.5;
+const NEW = "new";
+const NOBODY = "";
+
+const typeFor = (route: Route): Resource["type"] => (route.speed_m_s > FASTEST_WALK_M_S ? "vehicle" : "foot");
+
+/** The newest street plan with those of its routes that nobody has been given, while it is up to date. */
+export function useRoutesToGive() {
+  const plan = usePlans().data?.find(({ kind, final }) => kind === "streets" && final);
+  const tasks = useTasks().data;
+  return useMemo(() => {
+    const isGiven = (route: Route) =>
+      tasks?.some((task) => task.plan_id === plan?.id && task.route_number === route.number);
+    const routes = plan?.routes.filter((route) => route.length_m > 0 && !isGiven(route));
+    return plan && !plan.stale && tasks && routes?.length ? { plan, routes } : undefined;
+  }, [plan, tasks]);
+}
+
+export function FirstRoutesSection() {
+  const toGive = useRoutesToGive();
+  return toGive && <GiveRoutes key={toGive.plan.id} {...toGive} />;
+}
+
+function GiveRoutes({ plan, routes }: { plan: Plan; routes: Route[] }) {
+  const resources = useResources().data ?? [];
+  const free = useFreeResources().filter((resource) => resource.type !== "drone");
+  const [choices, choose] = useSetState<Record<number, string>>({});
+  useSketch(useMemo(() => routes.map((route) => feature(route.line, { name: route.name })), [routes]));
+
+  const rows: { route: Route; to: string }[] = [];
+  for (const route of routes) {
+    const taken = [...Object.values(choices), ...rows.map(({ to }) => to)];
+    const fitting = free.find(({ id, type }) => type === typeFor(route) && !taken.includes(String(id)));
+    rows.push({ route, to: choices[route.number] ?? String(fitting?.id ?? NEW) });
+  }
+  const going = rows.filter(({ to }) => to !== NOBODY);
+
+  const give = useChange(async (path) => {
+    const known = [...resources];
+    for (const { route, to } of going) {
+      if (to === NEW) {
+        const type = typeFor(route);
+        known.push(await addResource(path, { name: freeName(type, known), type, searchers: 1 }));
+      }
+      const resourceId = Number(to === NEW ? known.at(-1)?.id : to);
+      await assign(path, { resource_id: resourceId, plan_id: plan.id, route_number: route.number });
+    }
+  });
+  return (
+    <Section title={`Routes of plan ${plan.number}`} hint="Nobody has these yet. Each becomes a task with a turn list.">
+      <Rows>
+        {rows.map(({ route, to }) => (
+          <Row
+            key={route.number}
+            title={route.name}
+            detail={`${distance(route.length_m)} · ${duration(route.duration_s)} · POS ${percent(route.pos)}`}
+          >
+            <NativeSelect
+              aria-label={`Resource for ${route.name}`}
+              w={150}
+              data={[
+                ...free.map(({ id, name }) => ({ value: String(id), label: name })),
+                { value: NEW, label: typeFor(route) === "foot" ? "A new team" : "A new vehicle" },
+                { value: NOBODY, label: "Nobody yet" },
+              ]}
+              value={to}
+              onChange={(event) => choose({ [route.number]: event.target.value })}
+            />
+          </Row>
+        ))}
+      </Rows>
+      <Button disabled={going.length === 0} loading={give.isPending} onClick={() => give.mutate()}>
+        Assign {count(going.length, "route")}
+      </Button>
+    </Section>
+  );
+}

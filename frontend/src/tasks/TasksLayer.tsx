@@ -1,0 +1,28 @@
+import { useMemo } from "react";
+import { useTab } from "@/app/tab";
+import { LegendEntry } from "@/map/Legend";
+import { usePalette } from "@/map/palette";
+import { isOpen, useSelectedTask, useTasks } from "./queries";
+import { taskColour, TaskShapes } from "./TaskShapes";
+
+/** Where teams have been sent, on the tabs where they are followed. */
+export function TasksLayer() {
+  const [tab] = useTab();
+  const tasks = useTasks().data;
+  const selectedId = useSelectedTask((state) => state.id);
+  const palette = usePalette();
+  const shown = useMemo(
+    () => tasks?.filter((task) => isOpen(task) || task.id === selectedId) ?? [],
+    [tasks, selectedId],
+  );
+  if (!["tasks", "live", "clues"].includes(tab) || shown.length === 0) return null;
+  return (
+    <>
+      <TaskShapes tasks={shown} selectedId={selectedId} />
+      <LegendEntry symbol="line" colour={taskColour(palette, false)} label="Task" />
+      {shown.some((task) => task.state === "overdue") && (
+        <LegendEntry symbol="line" colour={taskColour(palette, true)} label="Task, overdue" />
+      )}
+    </>
+  );
+}
