@@ -9,6 +9,8 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support.waiting import wait_for
+
 # Long enough for a busy machine to compile the kernels of a first plan.
 TIMEOUT_MS = 300_000
 AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
@@ -45,6 +47,17 @@ class Screen:
         expect(self.text("Connected")).to_be_visible()
         return self
 
+    def fetch(self, path=""):
+        """Part of the open incident, straight from the API."""
+        origin, incident_id = re.match(r"(.*)/incidents/(\w+)", self.page.url).groups()
+        return self.page.request.get(f"{origin}/api/v1/incidents/{incident_id}{path}").json()
+
+    def odds(self):
+        """Each sector's odds by id, once the map has caught up with the log."""
+        revision = self.fetch()["revision"]
+        situation = wait_for(lambda: (s := self.fetch("/situation"))["revision"] >= revision and s, "the map")
+        return {sector["sector_id"]: sector for sector in situation["odds"]["sectors"]}
+
     def text(self, text):
         return self.page.get_by_text(text).first
 
@@ -67,6 +80,16 @@ class Screen:
         with self.page.expect_file_chooser() as chooser:
             self.press(button)
         chooser.value.set_files(file)
+
+    def download(self, button, within=None):
+        """The file that a button saves, in the form that `upload` takes."""
+        with self.page.expect_download() as started:
+            self.press(button, within)
+        content = Path(started.value.path()).read_bytes()
+        return {"name": started.value.suggested_filename, "mimeType": "application/octet-stream", "buffer": content}
+
+    def row(self, section, text):
+        return self.section(section).get_by_role("listitem").filter(has_text=text)
 
     def figure(self, label):
         """The headline number under a label."""

@@ -67,7 +67,9 @@ def test_a_job_shows_its_progress_and_can_be_cancelled(coordinator, open_screen)
 def test_a_caltopo_file_is_imported_rated_planned_and_flown(real_data, coordinator, open_screen):
     screen = open_screen(coordinator).visit(Incident(coordinator, exercise=True, placed=False).id, "sectors")
     screen.upload("Import a file", real_data / "areas" / "caltopo_ipp_and_regions.json")
-    expect(screen.text("Imported 2 sectors and the last known point")).to_be_visible()
+    expect(screen.text("becomes the last known point")).to_be_visible()
+    screen.press("Import 2 sectors")
+    expect(screen.map).to_contain_text("LKP")
     screen.go_to("Ratings")
     screen.press("Open a rating round")
     table = b"sector,First,Second\nRegA,6,7\nRegB,3,2\nROW,1,1\n"

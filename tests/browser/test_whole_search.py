@@ -20,13 +20,8 @@ PHONE = {"width": 390, "height": 800}
 RATED_POA = ["40.6%", "30.2%", "19.8%", "9.4%"]
 
 
-def fetch(screen, path=""):
-    incident_id = screen.page.url.split("/")[4]
-    return screen.page.request.get(f"/api/v1/incidents/{incident_id}{path}").json()
-
-
 def sector_shapes_m(screen):
-    sectors = fetch(screen, "/sectors")["sectors"]
+    sectors = screen.fetch("/sectors")["sectors"]
     return {sector["name"]: FRAME.shape_to_metres(shapely.geometry.shape(sector["geometry"])) for sector in sectors}
 
 
@@ -67,7 +62,7 @@ def open_incident(screen):
 
 
 def draw_sectors(screen):
-    screen.press("Sectors", screen.next_step)
+    screen.go_to("Sectors")
     expect(screen.text("No sectors yet")).to_be_visible()
     screen.draw_sector((-260, 200), (0, 220), (20, -40), (-280, -60))
     screen.draw_sector((5, 216), (260, 180), (280, -60), (25, -36))
@@ -104,7 +99,7 @@ def edit_sectors(screen):
     screen.check("3-reshape")
     screen.press("Save")
     wait_for(lambda: sector_shapes_m(screen)["C"].area > 1.1 * area_before_m2, "the larger sector")
-    expect(rows.nth(2)).to_contain_text(f"{fetch(screen, '/sectors')['sectors'][2]['area_m2'] / 1e6:.2f} km²")
+    expect(rows.nth(2)).to_contain_text(f"{screen.fetch('/sectors')['sectors'][2]['area_m2'] / 1e6:.2f} km²")
 
     screen.press("Split")
     expect(screen.button("Finish")).to_be_visible()
@@ -169,7 +164,7 @@ def plan_route(screen):
     screen.check("5-request")
     screen.press("Plan the route")
     expect(screen.next_step).to_contain_text("Give the route to a ground station")
-    length_m = sum(route["length_m"] for route in fetch(screen, "/plans")[0]["routes"])
+    length_m = sum(route["length_m"] for route in screen.fetch("/plans")[0]["routes"])
     expect(screen.figure("Length")).to_have_text(f"{length_m / 1000:.1f} km")
     expect(screen.figure("Flight time")).to_contain_text("min")
     expect(

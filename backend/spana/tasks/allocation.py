@@ -92,4 +92,6 @@ def what_next(state: IncidentState, odds: Odds, hours: float, overrides: Mapping
                 Proposal(resource_id=team.id, sector_id=sector.sector_id, pod=its_pod[index], pos=pos, **names)
             )
             left[index] -= pos
-    return WhatNext(sectors=ranked, proposals=proposals, pos=sum(proposal.pos for proposal in proposals), best_pos=best.pos)
+    return WhatNext(
+        sectors=ranked, proposals=proposals, pos=sum(proposal.pos for proposal in proposals), best_pos=best.pos
+    )

@@ -1,11 +1,7 @@
-import time
-from datetime import UTC, datetime
-
-import numpy as np
 import pytest
-import shapely
 
 from tests.support.incident import Incident, answer
+from tests.support.walks import fixes, gpx
 
 
 @pytest.fixture
@@ -18,27 +14,6 @@ def task(incident):
 
 def pod(incident):
     return [sector["pod"] for sector in incident.situation()["odds"]["sectors"]]
-
-
-def fixes(incident, *legs):
-    """(time, lon, lat) every five seconds along legs of (speed, corners), ending about now."""
-    points_m = []
-    for speed_m_s, corners_m in legs:
-        line = shapely.LineString(corners_m)
-        points_m += list(shapely.line_interpolate_point(line, np.arange(0, line.length, 5 * speed_m_s)))
-    lon_lat = incident.frame.to_degrees(shapely.get_coordinates(points_m))
-    start_s = time.time() - 5 * len(lon_lat)
-    return [
-        (datetime.fromtimestamp(start_s + 5 * i, UTC).isoformat(), *point) for i, point in enumerate(lon_lat.tolist())
-    ]
-
-
-def gpx(points, timed=lambda index: True):
-    rows = (
-        f'<trkpt lat="{lat}" lon="{lon}">{f"<time>{when}</time>" * timed(index)}</trkpt>'
-        for index, (when, lon, lat) in enumerate(points)
-    )
-    return f'<gpx xmlns="http://www.topografix.com/GPX/1/1"><trk><trkseg>{"".join(rows)}</trkseg></trk></gpx>'
 
 
 WALK = (1, [(-400, -200), (400, -200), (400, 200), (-400, 200)])
@@ -76,7 +51,8 @@ def test_half_a_sector_earns_credit_for_that_half(incident, task):
 
 def test_the_drive_to_the_sector_earns_nothing_and_missing_times_do_no_harm(incident, task):
     content = gpx(
-        fixes(incident, (14, [(1400, -200), (-400, -200)]), WALK), timed=lambda index: index < 30 or index % 3 == 0
+        fixes(incident.frame, (14, [(1400, -200), (-400, -200)]), WALK),
+        timed=lambda index: index < 30 or index % 3 == 0,
     )
     path = f"/tasks/{task['id']}/debrief/track"
     (preview,) = answer(incident.upload(f"{path}/preview", "team.gpx", content))
@@ -89,7 +65,7 @@ def test_the_drive_to_the_sector_earns_nothing_and_missing_times_do_no_harm(inci
 
 
 def test_a_track_can_be_trimmed(incident, task):
-    content = gpx(fixes(incident, (1, [(1400, -200), (-400, -200)]), WALK))
+    content = gpx(fixes(incident.frame, (1, [(1400, -200), (-400, -200)]), WALK))
     answer(incident.upload(f"/tasks/{task['id']}/debrief/track", "team.gpx", content, first=360))
     assert pod(incident)[1] == 0
 
@@ -99,7 +75,7 @@ def test_shared_positions_count_until_the_debrief_replaces_them_and_ends_the_lin
     link = {"Authorization": f"Bearer {token}"}
     assert answer(incident.client.get("/task", headers=link))["task"]["number"] == 1
     assert "<gpx" in incident.client.get("/task/gpx", headers=link).text
-    positions = [{"time": when, "lon": lon, "lat": lat} for when, lon, lat in fixes(incident, WALK)]
+    positions = [{"time": when, "lon": lon, "lat": lat} for when, lon, lat in fixes(incident.frame, WALK)]
     answer(incident.client.post("/task/positions", json={"positions": positions}, headers=link))
     assert pod(incident)[0] > 0.03
     assert incident.get("/tasks")[0]["state"] == "under_way"
