@@ -12,6 +12,8 @@ from spana.server.broker import Queue
 from spana.server.settings import Settings
 
 RESTART_AFTER_S = 1.0
+YIELDING = 5
+"""The niceness of the other workers, beside that of the filter and the API, which pilots are waiting for."""
 
 logger = logging.getLogger(__name__)
 
@@ -39,14 +41,17 @@ def _start(queue: Queue, settings: Settings) -> subprocess.Popen[bytes]:
     chosen = {f"SPANA_{name.upper()}": str(value) for name, value in settings if value is not None}
     # Kernels bring their own threads, and a BLAS that spins beside them only takes their cores.
     environment = {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | chosen
-    # Its own session keeps Ctrl-C for this process, which then stops the workers in order. The pipe closes if this
+    # Its own group keeps Ctrl-C for this process, which then stops the workers in order. The pipe closes if this
     # process is killed, and the worker leaves with it.
-    return subprocess.Popen(
+    worker = subprocess.Popen(
         worker_command([queue]),
         env=environment | {"SPANA_SUPERVISED": "1"},
         stdin=subprocess.PIPE,
-        start_new_session=True,
+        process_group=0,
     )
+    if queue != "filter":
+        os.setpriority(os.PRIO_PROCESS, worker.pid, os.getpriority(os.PRIO_PROCESS, 0) + YIELDING)
+    return worker
 
 
 @contextmanager

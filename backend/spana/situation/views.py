@@ -5,7 +5,6 @@ import io
 
 import numpy as np
 from PIL import Image
-from scipy.stats import rankdata
 
 from spana.geo.drawing import map_degrees, map_geometry, map_place
 from spana.geo.frame import Frame
@@ -31,7 +30,8 @@ def odds_at(replayed: Replayed, time_s: float, memo: Memo) -> Odds:
     key = hypotheses, [sector.revision for sector in sectors]
     area_of_place = memo.get("sector of place", key, lambda: hypotheses.area_of_place(state.ground_m.values()))
     odds = probability.odds(area_of_place, len(sectors), time_s)
-    ranks = rankdata(-odds.poa[:-1].round(9), method="min")
+    poa = odds.poa[:-1].round(9)
+    ranks = 1 + (poa > poa[:, None]).sum(axis=1)
     rows = [
         SectorOdds(
             sector_id=sector.id,
