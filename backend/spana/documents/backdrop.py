@@ -18,10 +18,6 @@ from spana_models.landscape.model import Shapes
 AREA = "M0.3 0.3H6.7V2.9H0.3Z"
 _STREET_NAME_PT = 6.2
 _MAIN_ROADS = ("motorway", "trunk", "primary", "secondary", "tertiary")
-_WAVES = (
-    '<pattern id="waves" width="2.4" height="1.6" patternUnits="userSpaceOnUse">'
-    '<path d="M0 0.4H1.2M1.2 1.2H2.4" stroke="#5b9bc9" stroke-width="0.14"/></pattern>'
-)
 
 # Bottom up, each with the smallest scale at which it is drawn.
 _PENS: dict[str, tuple[Pen, float]] = {
@@ -44,7 +40,7 @@ _PENS: dict[str, tuple[Pen, float]] = {
     ),
     "street": (Pen("Street", ('stroke="#555" stroke-width="0.75"', 'stroke="#fff" stroke-width="0.48"')), 15_000),
     "small_street": (Pen("Street", ('stroke="#777" stroke-width="0.2"',)), 100_000),
-    "road": (Pen("Main road", ('stroke="#333" stroke-width="1.1"', 'stroke="#fbd9a0" stroke-width="0.72"')), 40_000),
+    "road": (Pen("Main road", ('stroke="#333" stroke-width="1.1"', 'stroke="#c4c4c4" stroke-width="0.72"')), 40_000),
     "small_road": (Pen("Main road", ('stroke="#555" stroke-width="0.45"',)), np.inf),
     "power": (
         Pen(
@@ -106,7 +102,6 @@ class Backdrop:
 
     def draw(self, *, land_cover: bool = True) -> None:
         """Without `land_cover`, fields and woods stay white, so that a heatmap's shades mean one thing."""
-        self._chart.add(f"<defs>{_WAVES}</defs>")
         drawn = set() if land_cover else {"built_up", "open", "forest"}
         for name, (pen, smallest_scale) in _PENS.items():
             layer = name.removeprefix("small_")

@@ -27,6 +27,10 @@ _LEAST_BAR_MM = 18.0
 _POINT_MM = 25.4 / 72
 _NORTH_ARROW = shapely.box(WIDTH_MM - 12, 0, WIDTH_MM, 18)
 _BESIDE = ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1))
+_WAVES = (
+    '<pattern id="waves" width="2.4" height="1.6" patternUnits="userSpaceOnUse">'
+    '<path d="M0 0.4H1.2M1.2 1.2H2.4" stroke="#5b9bc9" stroke-width="0.14"/></pattern>'
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def svg_path(shapes: ArrayLike) -> str:
 def _svg(width_mm: float, height_mm: float, elements: Iterable[str]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width_mm} {height_mm}" fill="none" '
-        f'fill-rule="evenodd" stroke-linejoin="round">{"".join(elements)}</svg>'
+        f'fill-rule="evenodd" stroke-linejoin="round"><defs>{_WAVES}</defs>{"".join(elements)}</svg>'
     )
 
 

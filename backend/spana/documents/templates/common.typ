@@ -37,6 +37,12 @@
   body
 }
 
+#let title-block(title, subject, detail, second-line) = stack(
+  spacing: 3mm,
+  [#text(22pt, strong(title)) #h(3mm) #text(14pt, subject) #h(1mm) #text(fill: quiet, detail)],
+  second-line,
+)
+
 #let listing(columns, headings, rows, align: left, size: 8.5pt, last: ()) = {
   set text(size)
   table(

@@ -1,9 +1,7 @@
 #import "common.typ": *
 #show: sheet.with("Report of period " + str(data.period))
 
-#text(22pt, weight: "bold")[Search report] #h(3mm) #text(14pt)[Period #data.period] #h(1mm) #text(fill: quiet)[began #data.began]
-\
-#text(12pt, plain(data.incident))
+#title-block([Search report], [Period #data.period], [began #data.began], text(11pt, plain(data.incident)))
 
 #if data.closure != none { notice[#text(12pt, strong(data.closure.outcome + ".")) #plain(data.closure.detail)] }
 #if data.behind != false {
@@ -12,7 +10,7 @@
 
 #let figure(title, value) = [#caption(title) \ #text(15pt, strong[#value])]
 #block(stroke: (y: 0.8pt), inset: (y: 2mm), grid(
-  columns: (1fr,) * 5,
+  columns: (1.2fr, 1.6fr, 1fr, 1fr, 1fr),
   figure("Cumulative POS", if data.odds == none [–] else { data.odds.pos }),
   figure("Outside sectors (ROW)", if data.odds == none [–] else { data.odds.row }),
   figure("Open tasks", data.open_tasks.len()),

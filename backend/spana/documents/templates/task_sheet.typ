@@ -15,9 +15,10 @@
   columns: (1fr, 38mm),
   column-gutter: 3mm,
   [
-    #text(22pt, weight: "bold")[Task #data.number] #h(3mm) #text(14pt, plain(data.name)) #h(1mm) #text(fill: quiet, data.size)
-    \
-    #text(fill: quiet)[#plain(data.incident) · Period #data.period · Given #data.assigned]
+    #title-block(
+      [Task #data.number], plain(data.name), box(data.size),
+      text(fill: quiet)[#plain(data.incident) · Period #data.period · Given #data.assigned],
+    )
     #block(stroke: (y: 0.8pt), inset: (y: 2mm), grid(
       columns: (1fr, auto),
       column-gutter: 4mm,
