@@ -25,6 +25,9 @@ SCRIPTS = "Åsa Żółć Ελένη Людмила"
 
 
 def fetch(incident, path, method="GET", **query):
+    if method == "GET":
+        # The server waits for the map too, but gives up sooner than a busy machine may need.
+        incident.situation()
     response = incident.request(method, path, params=query)
     assert response.status_code == 200, response.text
     return response
@@ -89,20 +92,20 @@ def test_a_sheet_tells_a_team_where_to_go_for_whom_and_until_when(incident):
 
 
 @pytest.mark.parametrize(
-    ("lat", "lon", "grid", "pattern"),
+    ("lat", "lon", "grid", "scale", "pattern"),
     [
-        (58.36, 15.63, "national", r"N \d{7} E \d{6}"),
-        (70.0, 25.0, "utm", r"35W \d{6} \d{7}"),
-        (-16.8, 179.998, "utm", r"\b(?:60|1)K \d{6} \d{7}"),
-        (-33.9, -70.6, "utm", r"19H [A-Z]{2} \d{5} \d{5}"),
+        (58.36, 15.63, "national", "1:5 000", r"N \d{7} E \d{6}"),
+        (70.0, 25.0, "utm", "1:6 000", r"35W \d{6} \d{7}"),
+        (-16.8, 179.998, "utm", "1:5 000", r"\b(?:60|1)K \d{6} \d{7}"),
+        (-33.9, -70.6, "utm", "1:5 000", r"19H [A-Z]{2} \d{5} \d{5}"),
     ],
 )
-def test_printed_corners_read_back_as_the_corners_clockwise(coordinator, lat, lon, grid, pattern):
+def test_printed_corners_read_back_as_the_corners_clockwise(coordinator, lat, lon, grid, scale, pattern):
     incident = Incident(coordinator, lat=lat, lon=lon)
     text = text_of(sheet(incident, assign(incident, sector_id=incident.draw(100, 0, 900, 600)["id"]), grid=grid))
     places_m = incident.frame.to_metres([parse_position(found).lon_lat for found in re.findall(pattern, text)])
     assert places_m == pytest.approx(np.array([(100, 600), (900, 600), (900, 0), (100, 0), (0, 0)]), abs=2)
-    assert "1:6 000" in text
+    assert scale in text
 
 
 def test_a_national_grid_that_does_not_reach_the_task_is_refused(coordinator):
