@@ -47,12 +47,16 @@ def rated_incident(client: Any, side: int, rows: int) -> Any:
 
 
 def readings_of(incident: Any, drone: int, time_s: Floats) -> list[dict[str, Any]]:
-    """Each drone flies lanes of its own at 10 m/s, but the first circles the phone and hears it throughout."""
+    """Each drone flies lanes of its own at 10 m/s, but the first circles the phone, which is switched on half-way.
+
+    Silence keeps the heatmap large and changing, and a contact gives the filter the most to do.
+    """
     flown_m = 10 * (time_s - time_s[0])
     xy_m = np.column_stack([abs(flown_m % 8000 - 4000) - 2000, 400 * drone - 2000 + flown_m / 40 % 400])
     if drone == 0:
         xy_m = PHONE_M + (100 + 50 * np.sin(flown_m / 330))[:, None] * np.c_[np.cos(flown_m / 99), np.sin(flown_m / 99)]
     rss_dbm = Channel(seed=drone).listen(PHONE_M, xy_m, 40.0)
+    rss_dbm[: len(rss_dbm) // 2] = np.nan
     return [
         {"time": at_s, "lat": lat, "lon": lon, "height_m": 40, "rss_dbm": None if np.isnan(level) else level}
         for at_s, (lon, lat), level in zip(

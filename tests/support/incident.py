@@ -16,8 +16,10 @@ def answer(response):
 class Incident:
     """Positions are in metres from the place where it is opened."""
 
-    def __init__(self, client, *, lat=58.36, lon=15.63, exercise=False, placed=True):
-        self.client, self.frame = client, Frame(lat, lon)
+    def __init__(self, client, *, lat=58.36, lon=15.63, exercise=False, placed=True, incident_id=None):
+        self.client, self.frame, self.id = client, Frame(lat, lon), incident_id
+        if incident_id:
+            return
         self.id = answer(client.post("/incidents", json={"name": "Test search", "is_exercise": exercise}))["id"]
         if placed:
             self.put("/last-known-point", lat=lat, lon=lon)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from spana.accounts.service import signed_in_account
@@ -75,8 +75,13 @@ Assessor = Annotated[Member, Depends(_assessor)]
 Coordinator = Annotated[Member, Depends(_coordinator)]
 
 
-def _station(db: Db, bearer: Bearer) -> Station:
-    station = bearer and db.scalar(select(Station).where(Station.token_hash == token_hash(bearer.credentials)))
+_STATION = select(Station).where(Station.token_hash == bindparam("hash"))
+
+
+def _station(request: Request, bearer: Bearer) -> Station:
+    # A transaction of its own, so that a station holds no connection while it waits for the intake.
+    with request.app.state.runtime.transaction() as db:
+        station: Station | None = bearer and db.scalar(_STATION, {"hash": token_hash(bearer.credentials)})
     if not station or station.revoked:
         raise NotSignedInError("This station token is missing, wrong or revoked. Ask the coordinator for a new one.")
     return station

@@ -38,10 +38,13 @@ from spana.server.settings import Settings
 from spana.situation import routes as situation
 from spana.stations import routes as stations
 from spana.stations import station_routes
+from spana.stations.intake import Intake
 from spana.tasks import debrief_routes, link_routes, resource_routes
 from spana.tasks import routes as tasks
 
 ROUTERS: list[APIRouter] = [
+    # Routes are tried in order, and stations call many times a second.
+    station_routes.router,
     general_routes.router,
     accounts.router,
     incidents.router,
@@ -60,7 +63,6 @@ ROUTERS: list[APIRouter] = [
     plans.router,
     jobs.router,
     stations.router,
-    station_routes.router,
     situation.router,
     exercises.router,
     log.router,
@@ -84,6 +86,7 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         runtime = app.state.runtime = Runtime(settings)
         hub = app.state.hub = Hub(runtime)
+        app.state.intake = Intake(runtime)
         tasks = [asyncio.create_task(work) for work in (hub.run(), hub.listen(), sweep_for_ever(runtime, hub.watched))]
         yield
         for task in tasks:

@@ -1,7 +1,6 @@
 """Watches for changes on behalf of all the sockets of one API process."""
 
 import asyncio
-import json
 import logging
 import time
 from contextlib import suppress
@@ -12,6 +11,7 @@ from redis.asyncio import Redis
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from spana.api.pacing import Pacer
 from spana.server.broker import CHANGES_CHANNEL
 from spana.server.runtime import Runtime
 from spana.server.tables import Incident, Member, SignIn, Snapshot, Topic
@@ -53,6 +53,7 @@ class Hub:
         self.runtime = runtime
         self.watchers: set[Watcher] = set()
         self._pictures: dict[str, Picture] = {}
+        self._pacers: dict[str, Pacer] = {}
         self._changed = asyncio.Event()
 
     def add(self, watcher: Watcher) -> None:
@@ -65,6 +66,7 @@ class Hub:
     def _look(self, incident_ids: set[str], afresh: bool) -> dict[str, Picture]:
         versions: dict[str, dict[str, int]] = {incident_id: {} for incident_id in incident_ids}
         pictures = {}
+        self._pacers = {key: self._pacers.get(key) or Pacer() for key in incident_ids}
         with self.runtime.transaction() as db:
             topics = select(Topic.incident_id, Topic.name, Topic.version).where(Topic.incident_id.in_(incident_ids))
             for incident_id, name, version in db.execute(topics):
@@ -74,12 +76,11 @@ class Hub:
                 if before and before.versions == now and not afresh:
                     pictures[incident_id] = before
                     continue
-                if before and before.versions.get("situation") == now.get("situation"):
-                    parts = before.parts
-                else:
+                situation = None
+                if not before or before.versions.get("situation") != now.get("situation"):
                     stored = db.scalar(select(Snapshot.situation).filter_by(incident_id=incident_id))
                     situation = stored or Situation().model_dump(mode="json")
-                    parts = {name: json.dumps(part, separators=(",", ":")) for name, part in situation.items()}
+                parts = self._pacers[incident_id].parts(situation)
                 members = select(Member.account_id).filter_by(incident_id=incident_id)
                 valid = select(SignIn.token_hash).where(SignIn.account_id.in_(members), SignIn.expires_at > time.time())
                 incident = db.get(Incident, incident_id) or Incident(revision=0, clock_ahead_s=0.0)

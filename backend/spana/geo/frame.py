@@ -1,7 +1,7 @@
 """The local projection in which one search is computed."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from pyproj import Proj
 
 from spana_models.arrays import Floats
+
+_projection = lru_cache(maxsize=64)(Proj)
 
 
 @dataclass(frozen=True)
@@ -22,16 +24,12 @@ class Frame:
     def crs(self) -> str:
         return f"+proj=aeqd +lat_0={self.lat} +lon_0={self.lon} +datum=WGS84 +units=m"
 
-    @cached_property
-    def _projection(self) -> Proj:
-        return Proj(self.crs)
-
     def _project(self, points: ArrayLike, *, inverse: bool) -> Floats:
         pairs = np.asarray(points, dtype=np.float64)
         rows = pairs.reshape(-1, 2)
         # pyproj takes an array of one element for a scalar, which numpy deprecates.
         first, second = rows[0] if len(rows) == 1 else rows.T
-        return np.column_stack(self._projection(first, second, inverse=inverse)).reshape(pairs.shape)
+        return np.column_stack(_projection(self.crs)(first, second, inverse=inverse)).reshape(pairs.shape)
 
     def to_metres(self, lon_lat: ArrayLike) -> Floats:
         """Project (lon, lat) pairs of shape (..., 2)."""

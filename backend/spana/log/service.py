@@ -1,6 +1,7 @@
 """Writing to the log."""
 
 import hashlib
+from collections.abc import Sequence
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -39,7 +40,7 @@ class Writer:
             self._state = IncidentState.load(self.db, self.incident.id, self.incident.revision)
         return self._state
 
-    def _add(self, body: Body, observed_at: float | None, **columns: object) -> int:
+    def _add(self, body: Body, author: str, observed_at: float | None, **columns: object) -> int:
         incident = self.incident
         incident.revision += 1
         self.db.add(
@@ -48,7 +49,7 @@ class Writer:
                 revision=incident.revision,
                 kind=body.kind,
                 body=body.model_dump(mode="json"),
-                author=self.author,
+                author=author,
                 observed_at=incident.now if observed_at is None else observed_at,
                 received_at=incident.now,
                 **columns,
@@ -62,14 +63,22 @@ class Writer:
     ) -> int:
         """Add an entry and return its revision. `replaces` is the revision of the entry that it corrects."""
         announce(self.db, self.incident.id, "incident", "log", "plans", "ratings", "sectors", "stations")
-        return self._add(body, observed_at, replaces=replaces, rows=None if rows is None else rows.tobytes())
+        packed = None if rows is None else rows.tobytes()
+        return self._add(body, self.author, observed_at, replaces=replaces, rows=packed)
 
-    def append_batch(self, flight_id: int, rows: Rows) -> None:
-        packed = rows.tobytes()
-        fingerprint = f"{flight_id}:{hashlib.blake2b(packed, digest_size=16).hexdigest()}"
-        repeat = select(Entry.revision).where(Entry.incident_id == self.incident.id, Entry.fingerprint == fingerprint)
-        if len(rows) and self.db.scalar(repeat) is None:
-            self._add(Batch(flight_id=flight_id), float(rows["time_s"].max()), rows=packed, fingerprint=fingerprint)
+    def append_batches(self, batches: Sequence[tuple[str, int, Rows]]) -> None:
+        """Each is an author, a flight and its rows. One that is in the log already is left out."""
+        new = {
+            f"{flight_id}:{hashlib.blake2b(rows.tobytes(), digest_size=16).hexdigest()}": (author, flight_id, rows)
+            for author, flight_id, rows in batches
+            if len(rows)
+        }
+        repeats = select(Entry.fingerprint).where(Entry.incident_id == self.incident.id, Entry.fingerprint.in_(new))
+        for fingerprint in self.db.scalars(repeats):
+            del new[str(fingerprint)]
+        for fingerprint, (author, flight_id, rows) in new.items():
+            last_s = float(rows["time_s"].max())
+            self._add(Batch(flight_id=flight_id), author, last_s, rows=rows.tobytes(), fingerprint=fingerprint)
 
     def state_anew(self, body: Body, seen_revision: int | None = None) -> None:
         """Set a fact of which an incident has only one, unless it has changed since the caller's `seen_revision`."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from spana.log.entries import Credited, Task
 from spana.log.state import IncidentState
-from spana.situation.flights import Flown
+from spana.situation.flights import Flown, merged
 from spana.situation.memo import Memo
 from spana_models.arrays import Floats
 from spana_models.probability.coverage import TimedTrack, track_miss
@@ -57,7 +57,7 @@ def _swept_track(state: IncidentState, flown: Flown, sweep_width_m: float) -> Ti
 def what_flights_show(
     state: IncidentState, flights: list[Flown], listened: Readings, hypotheses: Hypotheses, memo: Memo
 ) -> Shown:
-    miss = silence = silence_miss(hypotheses, listened)
+    miss = silence = silence_miss(hypotheses, merged([flown.each_second for flown in flights]))
     for flown in flights:
         if width_m := flown.flight.body.sweep_width_m:
             track = _swept_track(state, flown, width_m)

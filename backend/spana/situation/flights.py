@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from sqlalchemy import select
@@ -29,6 +29,11 @@ class Flown:
     """The rows at which a receiver was running."""
     range_left_m: float
 
+    @cached_property
+    def each_second(self) -> Readings:
+        """Enough of `listened` to say where the receiver was, and for how long."""
+        return self.listened[np.diff(self.listened.time_s // 1, append=np.inf) > 0]
+
 
 @dataclass(frozen=True, eq=False)
 class _Received:
@@ -50,9 +55,13 @@ def _cleaned(flight: Record[Flight], received: _Received, count: int) -> Flown:
     return Flown(flight, path, listened, range_left_m)
 
 
-def all_listened(flights: list[Flown]) -> Readings:
-    readings = Readings.joined([flown.listened for flown in flights])
+def merged(flights: list[Readings]) -> Readings:
+    readings = Readings.joined(flights)
     return readings[np.argsort(readings.time_s, kind="stable")] if len(flights) > 1 else readings
+
+
+def all_listened(flights: list[Flown]) -> Readings:
+    return merged([flown.listened if flown.listened.heard.any() else flown.each_second for flown in flights])
 
 
 class FlightLog:

@@ -125,6 +125,8 @@ class Situation(Model):
     """Set if the log could not be replayed. The other parts are then out of date."""
     odds: Odds | None = None
     heatmap: Heatmap | None = None
+    heatmap_change: str | None = None
+    """Only on the socket: a PNG like the heatmap's, whose levels are added to its own, modulo 256."""
     contours: list[Contour] = Field([])
     prediction: Prediction | None = None
     phones: list[PhoneFix] = Field([])

@@ -38,7 +38,7 @@ def import_recording(log: Writer, name: str, recording: SignalLog) -> LogImport:
             raise ConflictError(f"These readings are already in the log, as {flight.body.name}.")
     for receiver in np.unique(receivers):
         flight_id = open_flight(log, Flight(name=tidy_name(f"{name} {receiver}"), recording_digest=digest))
-        log.append_batch(flight_id, rows[receivers == receiver])
+        log.append_batches([(log.author, flight_id, rows[receivers == receiver])])
     reasons = [*recording.refused, *(f"Usable row {index + 1}: {why}." for index, why in misplaced.items())]
     heard = int(np.isfinite(rows["rss_dbm"]).sum())
     return LogImport(accepted=len(rows), heard=heard, refused_count=len(reasons), refused=reasons[:REASONS_SHOWN])

@@ -16,10 +16,11 @@ from spana.log.entries import Assignment, Flight
 from spana.log.rules import REACH_M
 from spana.log.service import Writer
 from spana.plans.store import find_plan, find_route
+from spana.server.database import Json
 from spana.server.errors import NotFoundError, TooLargeError, explain
 from spana.server.tables import Snapshot, Station
 from spana.server.topics import announce
-from spana.stations.schemas import Advice, Reading, Refusal
+from spana.stations.schemas import Reading, Refusal
 from spana_models.errors import InputError
 from spana_models.radio.readings import row_fault
 
@@ -102,7 +103,6 @@ def screen(candidates: Sequence[object], frame: Frame, now_s: float) -> tuple[Ro
     return np.delete(rows, list(misplaced)), refusals
 
 
-def latest_advice(db: Session, station: Station) -> Advice | None:
-    by_flight = db.scalar(select(Snapshot.advice).where(Snapshot.incident_id == station.incident_id)) or {}
-    advice = by_flight.get(str(station.flight_id))
-    return Advice.model_validate(advice) if advice else None
+def latest_advice(db: Session, incident_id: str) -> Json:
+    """By flight id."""
+    return db.scalar(select(Snapshot.advice).where(Snapshot.incident_id == incident_id)) or {}

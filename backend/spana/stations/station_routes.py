@@ -1,16 +1,16 @@
 """The API that a ground station calls with its token."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from spana.api.access import CurrentStation, Db
 from spana.geo.drawing import wrapped
 from spana.log.entries import Flight
-from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.plans.store import find_plan, find_route
-from spana.stations import service
+from spana.stations.intake import Intake
 from spana.stations.rates import check_rate
 from spana.stations.schemas import Advice, AssignedRoute, Briefing, ReadingBatch, Receipt, Waypoint
+from spana.stations.service import latest_advice
 
 router = APIRouter(prefix="/station", tags=["Ground station"])
 
@@ -37,17 +37,15 @@ def read_briefing(db: Db, station: CurrentStation) -> Briefing:
 
 
 @router.post("/readings")
-def post_readings(db: Db, station: CurrentStation, batch: ReadingBatch) -> Receipt:
+async def post_readings(request: Request, station: CurrentStation, batch: ReadingBatch) -> Receipt:
     """Store positions and readings. Sending rows again, late or out of order changes nothing."""
     check_rate(station.token_hash, len(batch.readings))
-    frame = IncidentState.load_place(db, station.incident_id).frame
-    rows, refused = service.screen(batch.readings, frame, station.incident.now)
-    advice = service.latest_advice(db, station)
-    Writer(db, station.incident_id, station.name).append_batch(station.flight_id, rows)
-    return Receipt(accepted=len(rows), refused=refused, advice=advice)
+    intake: Intake = request.app.state.intake
+    return await intake.take(station, batch)
 
 
 @router.get("/advice")
 def read_advice(db: Db, station: CurrentStation) -> Advice | None:
     """Where to fly next. Null until the station has posted a position."""
-    return service.latest_advice(db, station)
+    advice = latest_advice(db, station.incident_id).get(str(station.flight_id))
+    return Advice.model_validate(advice) if advice else None

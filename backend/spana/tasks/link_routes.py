@@ -75,5 +75,5 @@ def share_positions(db: Db, link: LinkedTask, shared: SharedPositions) -> Receip
             task_id=task.id,
         )
         known = (other.id for other in log.state.ever(Flight) if other.body.task_id == task.id)
-        log.append_batch(next(known, None) or open_flight(log, flight), rows)
+        log.append_batches([(log.author, next(known, None) or open_flight(log, flight), rows)])
     return Receipt(accepted=len(rows), refused=refused, advice=None)

@@ -32,15 +32,21 @@ function colourTable(ramp: string[]): Uint32Array {
   return new Uint32Array(board.getImageData(0, 0, LEVELS, 1).data.buffer);
 }
 
-async function coloured(pngBase64: string, ramp: string[]): Promise<ImageData> {
+async function decoded(pngBase64: string): Promise<ImageData> {
   const png = new Blob([Uint8Array.from(atob(pngBase64), (character) => character.charCodeAt(0))]);
   const levels = await createImageBitmap(png, { colorSpaceConversion: "none" });
   const board = drawingBoard(levels.width, levels.height);
   board.drawImage(levels, 0, 0);
-  const image = board.getImageData(0, 0, levels.width, levels.height);
+  return board.getImageData(0, 0, levels.width, levels.height);
+}
+
+async function coloured(pngBase64: string, changeBase64: string | null | undefined, ramp: string[]) {
+  const image = await decoded(pngBase64);
+  const change = changeBase64 ? (await decoded(changeBase64)).data : undefined;
   const pixels = new Uint32Array(image.data.buffer);
   const table = colourTable(ramp);
-  for (let i = 0; i < pixels.length; i++) pixels[i] = table[image.data[4 * i] ?? 0] ?? 0;
+  for (let i = 0; i < pixels.length; i++)
+    pixels[i] = table[((image.data[4 * i] ?? 0) + (change?.[4 * i] ?? 0)) % LEVELS] ?? 0;
   return image;
 }
 
@@ -48,6 +54,8 @@ interface Props {
   id: string;
   /** A grey PNG whose levels run from 0 (least likely) to 255 (most likely). */
   pngBase64: string;
+  /** Another of the same size, whose levels are added to those, modulo 256. */
+  changeBase64?: string | null;
   /** Longitude and latitude of the image's corners, clockwise from its top left. */
   corners: number[][];
   title: string;
@@ -58,7 +66,7 @@ interface Props {
   faint?: boolean;
 }
 
-export function HeatLayer({ id, pngBase64, corners, title, low, high, faint }: Props) {
+export function HeatLayer({ id, pngBase64, changeBase64, corners, title, low, high, faint }: Props) {
   const map = useMap();
   const { heat, ground } = usePalette();
   const opacity = faint ? FAINT_OPACITY : 1;
@@ -68,13 +76,13 @@ export function HeatLayer({ id, pngBase64, corners, title, low, high, faint }: P
     let current = true;
     const west = corners[0]?.[0] ?? 0;
     const coordinates = corners.map(([lon = 0, lat]) => [lon < west - 180 ? lon + 360 : lon, lat]) as Coordinates;
-    void coloured(pngBase64, heat).then((image) => {
+    void coloured(pngBase64, changeBase64, heat).then((image) => {
       if (current) map.getSource<ImageSource>(id)?.updateImage({ image, coordinates });
     });
     return () => {
       current = false;
     };
-  }, [map, id, pngBase64, corners, heat]);
+  }, [map, id, pngBase64, changeBase64, corners, heat]);
 
   return (
     <InLegend>

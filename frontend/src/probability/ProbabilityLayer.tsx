@@ -1,4 +1,5 @@
 import { useTab } from "@/app/tab";
+import { useLive } from "@/live/store";
 import { HeatLayer } from "@/map/HeatLayer";
 import { useOverlay } from "@/mapdata/store";
 import { density } from "@/ui/format";
@@ -13,6 +14,7 @@ const SMALLEST_UNIT = { name: "100 m²", km2: 0.0001 };
 
 export function ProbabilityLayer() {
   const heatmap = useShown("heatmap");
+  const change = useLive(({ situation }) => (situation.heatmap === heatmap ? situation.heatmap_change : null));
   const shown = useOverlay("heat");
   const [tab] = useTab();
   if (!heatmap || !shown) return null;
@@ -23,6 +25,7 @@ export function ProbabilityLayer() {
       faint={tab === "sectors"}
       title={`Probability per ${unit.name}`}
       pngBase64={heatmap.png}
+      changeBase64={change}
       corners={heatmap.corners}
       low={density(heatmap.low_per_km2 * unit.km2)}
       high={`${density(heatmap.high_per_km2 * unit.km2)} or more`}

@@ -1,8 +1,8 @@
 """Everywhere the person may be, and the grid that holds it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -81,9 +81,19 @@ class Hypotheses:
         return self.walkers.at(time_s) if self.walkers else np.zeros((0, 2))
 
     def place_at(self, time_s: float) -> Ints:
-        """The place that each hypothesis is in."""
-        cells = self.grid.index(self.walkers_m(time_s))
-        return np.concatenate([np.arange(self.places), np.where(cells < 0, self.off_map, cells)])
+        """The place that each hypothesis is in. The array is shared, and must not be changed."""
+        return self._place_at(time_s)
+
+    @cached_property
+    def _place_at(self) -> Callable[[float], Ints]:
+        grid, walkers, off_map = self.grid, self.walkers, self.off_map
+
+        @lru_cache(maxsize=2)
+        def place_at(time_s: float) -> Ints:
+            cells = grid.index(walkers.at(time_s)) if walkers else np.zeros(0, np.int64)
+            return np.concatenate([np.arange(off_map + 1), np.where(cells < 0, off_map, cells)])
+
+        return place_at
 
     def places_in(self, ground_m: shapely.Geometry) -> Ints:
         spots = np.flatnonzero(shapely.contains_xy(ground_m, *self.spots_m.T))

@@ -36,5 +36,5 @@ def silence_miss(hypotheses: Hypotheses, readings: Readings) -> Floats:
 
 def contact_odds(hypotheses: Hypotheses, fix: Fix, silence: Floats) -> Floats:
     """The odds that each hypothesis's phone sent the packets, against their being strays while it went unheard."""
-    places = np.append(fix.bayes_factor(hypotheses.resting_m, hypotheses.grid.cell_m), 0.0)
+    places = np.concatenate([fix.bayes_factor(hypotheses.grid), fix.bayes_factor(hypotheses.spots_m), [0.0]])
     return np.asarray(places[hypotheses.place_at(fix.contact.last_time_s)] / silence[TRANSMITTING])

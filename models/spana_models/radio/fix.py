@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import shapely
 
 from spana_models.arrays import Floats
-from spana_models.grid import Raster
+from spana_models.grid import Grid, Raster
 from spana_models.radio.contacts import Contact
-from spana_models.radio.surface import Surface, mesh_points
+from spana_models.radio.surface import Surface
 
 Prior = Callable[[Floats], Floats]
 """Takes points of shape (k, 2), and returns the map's density at each before any radio evidence, in any scale."""
@@ -67,15 +66,10 @@ class Fix:
     def posterior(self) -> Raster:
         return self.belief.raster()
 
-    def bayes_factor(self, xy_m: Floats, cell_m: float = 0.0) -> Floats:
+    def bayes_factor(self, where: Floats | Grid) -> Floats:
         """How much likelier the packets are if the person's phone transmits at each point than if they are strays.
 
-        With `cell_m`, each point stands for a square of that side, over which the factor is averaged.
+        For a grid, the factor is averaged over each cell.
         """
-        x_m, y_m = self.evidence.x_m, self.evidence.y_m
-        near = np.all((xy_m >= (x_m[0] - cell_m, y_m[0] - cell_m)) & (xy_m <= (x_m[-1] + cell_m, y_m[-1] + cell_m)), 1)
-        steps_m = np.array([-0.4, -0.2, 0, 0.2, 0.4]) * cell_m if cell_m else np.zeros(1)
-        samples_m = xy_m[near, None] + mesh_points(steps_m, steps_m)
-        density = np.zeros(len(xy_m))
-        density[near] = self.evidence.at(samples_m.reshape(-1, 2)).reshape(samples_m.shape[:2]).mean(axis=1)
+        density = self.evidence.cell_means(where).ravel() if isinstance(where, Grid) else self.evidence.at(where)
         return density / self.contact.false_alarms_per_m2

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from spana_models.arrays import Bools, Floats, Ints
 from spana_models.errors import InputError
@@ -76,16 +76,18 @@ class Readings:
         return cls(*(np.concatenate(column) for column in zip(*(batch._columns for batch in batches), strict=True)))
 
     @property
-    def _columns(self) -> tuple[Floats, Floats, Floats, Floats, Ints]:
+    def _columns(self) -> tuple[NDArray[Any], ...]:
         return self.time_s, self.xy_m, self.height_m, self.rss_dbm, self.receiver
 
     def __len__(self) -> int:
         return len(self.time_s)
 
     def __getitem__(self, rows: Bools | Ints | slice) -> "Readings":
-        return Readings(
-            self.time_s[rows], self.xy_m[rows], self.height_m[rows], self.rss_dbm[rows], self.receiver[rows]
-        )
+        if isinstance(rows, slice):
+            return Readings(*(column[rows] for column in self._columns))
+        # `take` is several times faster than indexing, above all on the pairs.
+        index = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return Readings(*(column.take(index, axis=0) for column in self._columns))
 
     @property
     def heard(self) -> Bools:

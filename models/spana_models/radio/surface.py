@@ -13,6 +13,7 @@ from spana_models.grid import Grid, Raster
 
 RASTER_CELLS = 200
 FAINTEST = 1e-30
+WITHIN_CELL = np.array([-0.4, -0.2, 0, 0.2, 0.4])
 
 
 def mesh_points(x_m: Floats, y_m: Floats) -> Floats:
@@ -90,6 +91,20 @@ class Surface:
         southern, northern = ((1 - east) * log[at, col] + east * log[at, col + 1] for at in (row, row + 1))
         inside = (x_m >= self.x_m[0]) & (x_m <= self.x_m[-1]) & (y_m >= self.y_m[0]) & (y_m <= self.y_m[-1])
         return np.where(inside, np.exp((1 - north) * southern + north * northern), 0.0)
+
+    def cell_means(self, grid: Grid) -> Floats:
+        """The mean density in each cell, shape (rows, cols). It is `at` on a lattice, taken one axis at a time."""
+        log, spans = np.log(self.density), []
+        for nodes_m, centres_m in zip((self.x_m, self.y_m), grid.axes_m(), strict=True):
+            spans.append(slice(*np.searchsorted(centres_m, nodes_m[[0, -1]] + np.array([-0.5, 0.5]) * grid.cell_m)))
+            at_m = (centres_m[spans[-1], None] + WITHIN_CELL * grid.cell_m).ravel()
+            before, share = _interpolation(nodes_m, at_m)
+            log = ((1 - share) * log[:, before] + share * log[:, before + 1]).T
+            log[(at_m < nodes_m[0]) | (at_m > nodes_m[-1])] = -1e6
+        means, (cols, rows) = np.zeros(grid.shape), spans
+        samples = np.exp(log.astype(np.float32)).reshape(len(means[rows]), len(WITHIN_CELL), log.shape[1]).mean(axis=1)
+        means[rows, cols] = sum(samples[:, step :: len(WITHIN_CELL)] for step in range(len(WITHIN_CELL)))
+        return means / len(WITHIN_CELL)
 
     def median_m(self) -> Floats:
         """The point with the least expected distance to the phone, by Weiszfeld's iteration."""

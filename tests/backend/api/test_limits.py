@@ -4,6 +4,8 @@ import time
 import zipfile
 
 import numpy as np
+import psutil
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
@@ -12,16 +14,26 @@ from tests.support.server import join
 from tests.support.stories import full_incident
 
 
-def test_a_large_upload_is_refused_with_the_limit(incident):
+@pytest.fixture
+def memory_cap(server):
+    """The API may take 300 MB more than it has."""
+    api = psutil.Process(server.process.pid)
+    before = api.rlimit(psutil.RLIMIT_DATA)
+    api.rlimit(psutil.RLIMIT_DATA, (api.memory_info().data + 300_000_000, before[1]))
+    yield
+    api.rlimit(psutil.RLIMIT_DATA, before)
+
+
+def test_a_large_upload_is_refused_with_the_limit(incident, memory_cap):
     response = incident.upload("/sectors/import", "huge.geojson", (bytes(1_000_000) for _ in range(51)))
     assert (response.status_code, response.json()["detail"]) == (413, "This is larger than the limit of 50 MB.")
 
 
-def test_a_large_request_is_refused_before_anyone_signs_in(incident):
+def test_a_large_request_is_refused_before_anyone_signs_in(incident, memory_cap):
     assert incident.client.post("/sign-in", json={"username": "x" * 10_100_000}).status_code == 413
 
 
-def test_a_zip_that_unpacks_to_too_much_is_refused(incident):
+def test_a_zip_that_unpacks_to_too_much_is_refused(incident, memory_cap):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("doc.kml", bytes(101_000_000))
@@ -31,7 +43,7 @@ def test_a_zip_that_unpacks_to_too_much_is_refused(incident):
     assert response.status_code == 413
 
 
-def test_too_many_corners_or_sectors_are_refused(incident):
+def test_too_many_corners_or_sectors_are_refused(incident, memory_cap):
     turn = np.linspace(0, 2 * np.pi, 50_001, endpoint=False)
     outline = incident.polygon(*np.column_stack([np.cos(turn), np.sin(turn)]) * 1000)
     assert "50000" in incident.request("POST", "/sectors", json={"geometry": outline}).json()["detail"]
@@ -44,7 +56,7 @@ def test_too_many_corners_or_sectors_are_refused(incident):
     assert response.status_code == 413
 
 
-def test_a_station_is_held_to_a_batch_size_and_a_rate(incident):
+def test_a_station_is_held_to_a_batch_size_and_a_rate(incident, memory_cap):
     _, station = incident.station()
     too_many = station.post("/station/readings", json={"readings": [None] * 10_001})
     assert "10000" in too_many.json()["detail"]

@@ -1,9 +1,13 @@
+import base64
+import io
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 
 from spana_models.radio.channel import Channel
 from tests.support.incident import Incident, answer
@@ -140,3 +144,34 @@ def test_a_browser_gets_live_updates_and_one_that_reconnects_catches_up(rated):
         live = wait_for(lambda: drones_seen(socket))
     with open_socket(rated) as socket:
         assert wait_for(lambda: drones_seen(socket)) == live
+
+
+def test_small_changes_on_the_socket_add_up_to_the_stored_map(rated):
+    def levels(png):
+        return np.asarray(Image.open(io.BytesIO(base64.b64decode(png))))
+
+    _, station = rated.station()
+    held, changes = {}, 0
+    with open_socket(rated) as socket:
+        for second in range(12):
+            post(station, [rated.reading(time.time() - 60 + second, 50 * second, 0)])
+            stored = rated.situation()
+            while held.get("revision") != stored["revision"]:
+                held |= json.loads(socket.recv(120)).get("situation", {})
+            change = levels(held["heatmap_change"]) if held["heatmap_change"] else 0
+            changes += np.any(change)
+            assert np.array_equal(levels(held["heatmap"]["png"]) + change, levels(stored["heatmap"]["png"]))
+        while held["odds"] != stored["odds"]:
+            held |= json.loads(socket.recv(120)).get("situation", {})
+    assert changes > 3
+
+
+def test_stations_that_post_at_once_each_get_their_own_receipt(incident):
+    def fly(number):
+        _, station = incident.station(f"Drone {number}")
+        rows = [incident.reading(time.time() - 60 + second, 100 * number, second) for second in range(number + 1)]
+        return {post(station, rows)["accepted"] for _ in range(5)}
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(fly, range(6))) == [{number + 1} for number in range(6)]
+    assert len(incident.situation()["drones"]) == 6

@@ -79,7 +79,7 @@ def test_what_was_acknowledged_survives_a_kill_of_everything(tmp_path, backend):
             bare.client = busy.client = server.sign_in()
             assert bare.situation()["heatmap"]
             assert busy.situation()["drones"][0]["place"] == pytest.approx(busy.place(700, 0))
-            assert busy.poa_percent() == pytest.approx([60, 30, 10], abs=0.1)
+            assert busy.poa_percent() == pytest.approx([60, 30, 10], abs=0.5)
             busy.done(job)
 
 

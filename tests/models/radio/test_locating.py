@@ -7,6 +7,7 @@ import shapely
 
 from benchmarks.locate import CHANNELS, judge, recorded_runs
 from spana_models.errors import InputError
+from spana_models.grid import Grid
 from spana_models.radio.channel import Channel
 from spana_models.radio.locating import ESTIMATORS, locate, locate_all
 from spana_models.radio.readings import Readings
@@ -114,8 +115,7 @@ def test_a_stray_packet_far_away_is_a_second_contact_that_is_hardly_believed():
 
 def test_the_bayes_factor_keeps_its_total_on_coarse_cells():
     fix = locate(flown(Channel(**CALM)))
-    cells_m = np.mgrid[1500:4500:100.0, -3500:-500:100.0].reshape(2, -1).T
-    total_m2 = fix.bayes_factor(cells_m, 100).sum() * 100**2
+    total_m2 = fix.bayes_factor(Grid(1450, -3550, 100, 30, 30)).sum() * 100**2
     assert total_m2 * fix.contact.false_alarms_per_m2 == pytest.approx(1, rel=0.2)
 
 
