@@ -20,8 +20,9 @@ from spana_models.landscape import Landscape
 from spana_models.lost_person import RING_SHARES, Simulation, default_table, rings, simulate, warm_up, where_found
 from spana_models.lost_person.behaviours import BEHAVIOURS, PLACES
 from spana_models.lost_person.found import RING_FLOOR
+from spana_models.lost_person.prediction import SURVEY_BOUNDS_M
 from spana_models.lost_person.simulation import first_draws, local_person
-from spana_models.lost_person.survey import SURVEY_RADIUS_M, survey
+from spana_models.lost_person.survey import survey
 
 ORIGIN = np.zeros(2)
 
@@ -48,9 +49,8 @@ SITES = {
 
 def load(folder: Path, name: str) -> tuple[Landscape, Raster | None]:
     lat, lon, heights = SITES[name]
-    frame, reach_m = Frame(lat, lon), SURVEY_RADIUS_M
-    bounds_m = (-reach_m, -reach_m, reach_m, reach_m)
-    elevation = read_elevation([folder / "dem" / heights], frame, bounds_m) if heights else None
+    frame = Frame(lat, lon)
+    elevation = read_elevation([folder / "dem" / heights], frame, SURVEY_BOUNDS_M) if heights else None
     return read_landscape(folder / "osm" / f"{name}.osm.pbf", frame), elevation
 
 

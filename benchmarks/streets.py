@@ -1,10 +1,14 @@
-"""Compares the street planners: `python -m benchmarks.streets thesis | towns | walking | ablations`."""
+"""Compares the street planners: `python -m benchmarks.streets thesis | towns | walking | command | ablations`."""
 
 import csv
+import resource
+import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import numpy as np
@@ -148,6 +152,17 @@ def walking(data: Data, effort: float = 0.25, missing_min: float = 10) -> None:
 
 
 @app.command()
+def command(data: Data) -> None:
+    """From the largest extract to three routes for a person who may be walking, in a new process."""
+    search = "--start", "41.14568,-8.60729", "--category", "dementia", "--vehicles", "3"
+    with TemporaryDirectory() as scratch:
+        began_s, out = time.perf_counter(), Path(scratch) / "routes.geojson"
+        subprocess.run(["spana", "plan", "streets", data / "osm/porto_large.osm.pbf", *search, "-o", out], check=True)
+        wall_s, used = time.perf_counter() - began_s, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"{wall_s:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1e6:.2f} GB at the peak")
+
+
+@app.command()
 def ablations(updates: int = 600, seeds: int = 2, picture: Path | None = None) -> None:
     """Train with one part left out at a time. Needs the `train` extra."""
     import torch
@@ -167,8 +182,7 @@ def ablations(updates: int = 600, seeds: int = 2, picture: Path | None = None) -
     places, validation = generated_towns(range(8)), validation_searches()
     runs: dict[str, list[list[Check]]] = {name: [] for name in variants}
     for seed, (name, settings) in product(range(seeds), variants.items()):
-        runs[name].append([])
-        train(places, validation, replace(settings, seed=seed), runs[name][-1].append)
+        runs[name].append([check for check, _ in train(places, validation, replace(settings, seed=seed))])
         print(f"{name:16} seed {seed}:", *(f"{check.over_best_rate:.3f}" for check in runs[name][-1]), flush=True)
     if picture:
         draw_curves(runs, picture)

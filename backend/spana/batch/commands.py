@@ -19,7 +19,7 @@ _COMMANDS = {
     "predict": (predict, "prediction.tif", "of the probability"),
     "locate": (locate, "phone.geojson", "^(Estimate|95% region)"),
 }
-_WRITTEN = ("out", "unreachable")
+_WRITTEN = ("out", "shapes", "unreachable")
 _ALIASES = {"output": "out"}
 
 

@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from spana.cli import admin, batch, consensus, convert, link, locate, plan_air, plan_streets, predict, serve
+from spana.cli import (
+    admin,
+    batch,
+    consensus,
+    convert,
+    link,
+    locate,
+    plan_air,
+    plan_streets,
+    predict,
+    serve,
+    train_streets,
+)
 from spana_models.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +33,7 @@ for module in (serve, consensus, convert, predict, locate, link, batch, admin):
 for module in (plan_air, plan_streets):
     plan.add_typer(module.commands)
 app.add_typer(plan, name="plan")
+app.add_typer(train_streets.commands, name="train", help="Train a network.", no_args_is_help=True)
 
 
 def main() -> None:

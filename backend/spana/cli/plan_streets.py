@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer import Argument, Option
 
+from spana.cli.outputs import check_outputs
+from spana.cli.predict import Elevation, Heading, Table
 from spana.cli.terminal import progress_bar, tell
 from spana_models.errors import InputError
 
@@ -48,31 +50,42 @@ def streets(
     missing_hours: Annotated[float, _person("Hours from then until the searchers set out.", min=0, max=240)] = 1,
     category: Annotated[str, _person("Such as dementia or hiker; `spana categories` lists them.")] = "unknown",
     terrain: Annotated[str, _person("Such as urban or temperate-flat.")] = "urban",
+    heading: Heading = None,
+    elevation: Elevation = None,
+    table: Table = None,
     unreachable: Annotated[Path | None, Option(help="Write the streets that cannot be reached, as GeoJSON.")] = None,
     planner: Annotated[str, Option(help="optimiser, gnn-dqn or greedy.")] = "optimiser",
+    weights: Annotated[Path | None, Option(help="For gnn-dqn, a network from `spana train streets`.")] = None,
     effort: Annotated[float, Option(help="2 searches twice as long for a better plan.")] = 1,
     seed: Annotated[int, Option(help="The same seed gives the same plan.")] = 0,
 ) -> None:
     """Plan routes through the streets for teams and vehicles, each with a turn list."""
     import numpy as np
 
+    from spana.formats.categories import load_categories
     from spana.formats.osm import read_landscape
+    from spana.formats.rasters import read_elevation
     from spana.formats.routes import write_routes
     from spana.formats.street_routes import named_route, plan_figures, unreachable_geojson
     from spana.geo.frame import Frame
     from spana.geo.positions import parse_position
     from spana_models import lost_person
     from spana_models.landscape import street_network
+    from spana_models.lost_person.prediction import SURVEY_BOUNDS_M
     from spana_models.lost_person.survey import SURVEY_RADIUS_M
+    from spana_models.streets.gnn_dqn import WEIGHTS, network_policy
     from spana_models.streets.planners import check_options, plan_streets
     from spana_models.streets.problem import People, StreetProblem
 
     # Everything that can be refused is refused before the slow work.
-    suffix = out.suffix if out else "geojson"
-    write_routes([], suffix)
+    check_outputs((out, ".geojson .json .gpx .kml"), (unreachable, ".geojson .json"))
     check_options(planner, effort, seed)
-    if out and not out.parent.is_dir():
-        raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
+    if weights:
+        if planner != "gnn-dqn":
+            raise InputError("--weights is for the network. Add --planner gnn-dqn.")
+        network_policy(weights)
+    figures = load_categories(table)
+    rings = None if targets else lost_person.rings(category, terrain, figures)
     frame = Frame(*parse_position(last_known or start[0]))
     starts_m = [tuple(frame.to_metres(parse_position(each).lon_lat).tolist()) for each in start]
     searchers = _searchers(
@@ -87,22 +100,37 @@ def streets(
         network, begin_s = street_network(landscape, profile), 3600 * missing_hours
         if not people:
             simulation = lost_person.simulate(
-                landscape, (0, 0), category, terrain, hours=0.1, count=_WALKERS, seed=seed, progress=progress
+                landscape,
+                (0, 0),
+                category,
+                terrain,
+                hours=0,
+                count=_WALKERS,
+                seed=seed,
+                elevation=read_elevation(elevation, frame, SURVEY_BOUNDS_M) if elevation else None,
+                heading_deg=heading,
+                table=figures,
+                progress=progress,
             )
             duration_s = max(each.time_limit_s for each in searchers)
             moments = int(np.clip(duration_s / 30, 2, _MOST_MOMENTS))
             people = People.walking(simulation.replay(begin_s + np.linspace(0, duration_s, moments)))
         problem = StreetProblem(network, people, searchers, begin_s)
-        plan = plan_streets(problem, planner=planner, effort=effort, seed=seed, progress=progress)
+        plan = plan_streets(
+            problem, planner=planner, effort=effort, seed=seed, weights=weights or WEIGHTS, progress=progress
+        )
 
     routes = [named_route(f"Route {number}", route, frame) for number, route in enumerate(plan.routes, start=1)]
-    written = write_routes(routes, suffix, properties={"planner": planner, **plan_figures(plan)})
+    about = {"planner": planner, **plan_figures(plan)}
+    written = write_routes(routes, out.suffix if out else "geojson", properties=about)
     if out:
         out.write_bytes(written)
     else:
         typer.echo(written, nl=False)
     if unreachable:
         unreachable.write_bytes(unreachable_geojson(plan, frame))
+    if rings and rings.note:
+        tell(rings.note)
     _summarise(plan, searchers)
 
 
@@ -167,5 +195,7 @@ def _summarise(plan: "StreetPlan", searchers: "tuple[Searcher, ...]") -> None:
     tell(f"Chance of finding the person (POS): {plan.pos:.1%}")
     if not plan.pos:
         tell("Nobody can be seen from the streets in range. Check the positions, or raise the range.")
+    else:
+        tell("That takes anyone in sight range to be seen. Walls, hedges and darkness make it lower.")
     if not plan.unreachable.is_empty:
         tell(f"{plan.unreachable.length / 1000:.1f} km of streets in range cannot be reached; see --unreachable.")

@@ -1,47 +1,54 @@
-"""`python -m spana.cli.train_streets`, which needs the `train` extra."""
+"""`spana train streets`, which needs the `train` extra."""
 
 from pathlib import Path
 from typing import Annotated
 
-import torch
 import typer
 from typer import Argument, Option
 
+from spana.cli.outputs import check_outputs
 from spana.cli.terminal import tell
-from spana.formats.osm import extract_extent, read_landscape
-from spana.geo.frame import Frame
-from spana_models.streets.training.curves import draw_curves
-from spana_models.streets.training.episodes import generated_towns, populate, validation_searches
-from spana_models.streets.training.loop import Check, Settings, train
-from spana_models.streets.training.network import export
+from spana_models.errors import InputError
+
+commands = typer.Typer()
 
 _EXTRACT_RADIUS_M = 2500.0
 
 
-def train_streets(
-    out: Annotated[Path, Option("-o", "--out", help="The ONNX file to write.")],
+@commands.command()
+def streets(
+    out: Annotated[Path, Option("-o", "--out", help="The ONNX file to write, for `spana plan streets --weights`.")],
     extracts: Annotated[list[Path] | None, Argument(help="OSM extracts to train on as well.")] = None,
-    towns: Annotated[int, Option(min=1, help="How many towns to generate.")] = 16,
-    updates: Annotated[int, Option(min=1)] = Settings.updates,
+    towns: Annotated[int, Option(min=1, max=200, help="How many towns to generate.")] = 32,
+    updates: Annotated[int, Option(min=1, max=200_000, help="How long to learn: about 40 a second.")] = 20_000,
     curve: Annotated[Path | None, Option(help="Draw the learning curve to this PNG.")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
-    """Train the network of the gnn-dqn street planner."""
+    """Train the network of the gnn-dqn street planner. Both files are saved at every tenth of the run."""
+    check_outputs((out, ".onnx"), (curve, ".png"))
+    try:
+        import torch
+
+        from spana_models.streets.training.curves import draw_curves
+        from spana_models.streets.training.loop import Settings, train
+        from spana_models.streets.training.network import export
+    except ModuleNotFoundError as error:
+        raise InputError(f"Training needs {error.name}. Install Spana with its `train` extra.") from error
+    from spana.formats.osm import extract_extent, read_landscape
+    from spana.geo.frame import Frame
+    from spana_models.streets.training.episodes import generated_towns, populate, validation_searches
+
     torch.set_num_threads(1)
-    places = generated_towns(range(towns))
+    tell("Preparing the towns")
+    places, checks = [], []
     for path in extracts or []:
         extent = extract_extent(path)
         places.append(populate(read_landscape(path, Frame(extent.lat, extent.lon), _EXTRACT_RADIUS_M), seed))
-    checks = []
+    places += generated_towns(range(towns))
 
-    def report(check: Check) -> None:
+    for check, network in train(places, validation_searches(), Settings(updates=updates, seed=seed)):
         checks.append(check)
+        export(network, out)
+        if curve:
+            draw_curves({"gnn-dqn, one pass": [checks]}, curve)
         tell(f"Update {check.update}: {check.over_best_rate:.3f} times best-rate greedy on other generated towns")
-
-    export(train(places, validation_searches(), Settings(updates=updates, seed=seed), report), out)
-    if curve:
-        draw_curves({"gnn-dqn, one pass": [checks]}, curve)
-
-
-if __name__ == "__main__":
-    typer.run(train_streets)

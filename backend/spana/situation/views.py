@@ -15,13 +15,13 @@ from spana.situation.replay import Replayed
 from spana.situation.schemas import Contour, Hazard, Heatmap, Odds, Prediction, Ring, SectorOdds
 from spana_models.grid import Raster
 from spana_models.lost_person import RING_SHARES, contours, hazards_near
+from spana_models.lost_person.found import CONTOUR_SHARES
 
 HEATMAP_LEVELS = 32
 HEATMAP_RANGE = 300.0
 """The ratio of the brightest level's density to the faintest's."""
 BRIGHTEST_SHARE = 0.05
 """The densest cells that hold this much all get the top level, so that one sharp peak does not dim the rest."""
-CONTOUR_SHARES = (0.25, 0.5, 0.75)
 
 
 def odds_at(replayed: Replayed, time_s: float, memo: Memo) -> Odds:

@@ -12,6 +12,7 @@ from spana_models.grid import Grid, Raster
 from spana_models.lost_person.ground import OPEN_WATER, Ground
 from spana_models.lost_person.simulation import Simulation
 
+CONTOUR_SHARES = (0.25, 0.5, 0.75)
 RING_FLOOR = 0.05
 """The share that is spread by distance alone, since neither the map nor the model knows every way that people go."""
 _SMOOTHING = 0.08
@@ -82,7 +83,7 @@ def _overlaps(edges_m: Floats, inner_edges_m: Floats) -> sparse.csr_array:
     return sparse.csr_array((shares, (cell, other)), shape=(len(edges_m) - 1, len(inner_edges_m) + 1))
 
 
-def contours(probability: Raster, shares: Sequence[float] = (0.25, 0.5, 0.75)) -> list[shapely.MultiPolygon]:
+def contours(probability: Raster, shares: Sequence[float] = CONTOUR_SHARES) -> list[shapely.MultiPolygon]:
     """For each share of all the probability, the ground of highest density that holds it.
 
     The density is smoothed first, so that a contour is an area that a team can search and not a net of streets.

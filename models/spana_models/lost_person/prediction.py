@@ -12,8 +12,11 @@ from spana_models.lost_person.categories import FARTHEST_M, CategoryTable
 from spana_models.lost_person.distances import Rings, rings
 from spana_models.lost_person.found import where_found
 from spana_models.lost_person.simulation import simulate
+from spana_models.lost_person.survey import SURVEY_RADIUS_M
 from spana_models.progress import Progress, unwatched
 
+SURVEY_BOUNDS_M = (-SURVEY_RADIUS_M, -SURVEY_RADIUS_M, SURVEY_RADIUS_M, SURVEY_RADIUS_M)
+"""The square round the start in which walkers heed the map and its slopes."""
 MAX_CELLS_ACROSS = 4000
 _USUAL_CELLS_ACROSS = 1200
 _USUAL_FINEST_CELL_M = 10

@@ -1,5 +1,7 @@
 """Plans street routes with any planner, and scores them all alike."""
 
+from pathlib import Path
+
 import numpy as np
 import shapely
 
@@ -8,7 +10,7 @@ from spana_models.landscape import generate_town, street_network
 from spana_models.progress import Progress, unwatched
 from spana_models.streets.directions import turn_list
 from spana_models.streets.field import Field, Walk, prepare_field
-from spana_models.streets.gnn_dqn import best_of_rollouts, network_policy
+from spana_models.streets.gnn_dqn import WEIGHTS, best_of_rollouts, network_policy
 from spana_models.streets.optimiser import optimise
 from spana_models.streets.patrol import next_street_greedy
 from spana_models.streets.problem import People, Searcher, StreetPlan, StreetProblem, StreetRoute
@@ -29,12 +31,13 @@ def plan_streets(
     planner: str = PLANNERS[0],
     effort: float = 1.0,
     seed: int = 0,
+    weights: Path = WEIGHTS,
     progress: Progress = unwatched,
 ) -> StreetPlan:
     """Routes that see as much probability as possible, then as early as possible.
 
     The optimiser and the network work for about ten seconds times `effort`. The same problem, effort and seed give
-    the same plan.
+    the same plan. `weights` is the network that gnn-dqn follows.
     """
     check_options(planner, effort, seed)
     progress(0, "Finding who is in sight of each street")
@@ -42,7 +45,7 @@ def plan_streets(
     if planner == "optimiser":
         paths = optimise(field, effort, seed, progress)
     elif planner == "gnn-dqn":
-        paths = best_of_rollouts(field, network_policy(), effort, seed, progress).paths
+        paths = best_of_rollouts(field, network_policy(weights), effort, seed, progress).paths
     else:
         paths = next_street_greedy(field, progress).paths
     progress(1, "Scoring the routes")

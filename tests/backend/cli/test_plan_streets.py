@@ -4,19 +4,31 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyproj import Geod
 from typer.testing import CliRunner
 
 from spana.cli import app
 from spana.formats.osm import write_osm
 from spana.geo.frame import Frame
 from spana_models.errors import InputError
-from spana_models.landscape import generate_town
+from spana_models.landscape import PROFILES, generate_town, street_network
+from spana_models.streets.gnn_dqn import WEIGHTS
+from spana_models.streets.planners import PLANNERS
 
-FRAMES = {"sweden": Frame(58.4, 15.6), "antimeridian": Frame(-16.8, 179.999)}
+FRAMES = {
+    "sweden": Frame(58.4, 15.6),
+    "south and west": Frame(-33.45, -70.67),
+    "70 north": Frame(70.0, 23.3),
+    "antimeridian": Frame(-16.8, 179.999),
+}
+TOWN = generate_town(1, size_m=1500)
+ELLIPSOID = Geod(ellps="WGS84")
 
 
 def files(folder, frame):
-    write_osm(generate_town(1, size_m=1500), frame, folder / "town.osm.pbf")
+    write_osm(TOWN, frame, folder / "town.osm.pbf")
     people = frame.to_degrees(np.random.default_rng(0).normal((-200, 0), 200, (500, 2)))
     np.savetxt(folder / "people.csv", people[:, ::-1], "%.7f", ",", header="lat,lon", comments="")
     return [folder / "town.osm.pbf", f"--start={frame.lat},{frame.lon}", "--targets", folder / "people.csv"]
@@ -40,9 +52,40 @@ def lines_m(text, frame):
     return [shapely.LineString(frame.to_metres(each["coordinates"])) for each in shapes if each["type"] == "LineString"]
 
 
-@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
-def test_each_searcher_gets_one_line_within_their_own_range(tmp_path, frame):
-    result = plan(*files(tmp_path, frame), "--range-km", 1, "--range-km", 0.5, "--no-return")
+@pytest.fixture(scope="module", params=FRAMES.values(), ids=FRAMES)
+def town_anywhere(request, tmp_path_factory):
+    return request.param, files(tmp_path_factory.mktemp("town"), request.param)
+
+
+@settings(max_examples=6)
+@given(
+    profile=st.sampled_from(sorted(PROFILES)),
+    planner=st.sampled_from(PLANNERS),
+    ranges_m=st.lists(st.integers(200, 2500), min_size=1, max_size=3),
+    returns=st.booleans(),
+    start_m=st.tuples(st.integers(-400, 200), st.integers(-300, 300)),
+)
+def test_routes_are_feasible_anywhere_on_earth(town_anywhere, profile, planner, ranges_m, returns, start_m):
+    frame, (map_file, _, *targets) = town_anywhere
+    lon, lat = frame.to_degrees(start_m)
+    options = [f"--start={lat:.7f},{lon:.7f}", f"--profile={profile}", f"--planner={planner}"]
+    options += [f"--range-km={range_m / 1000}" for range_m in ranges_m] + ["--no-return"] * (not returns)
+    shapes = [feature["geometry"] for feature in json.loads(plan(map_file, *targets, *options).stdout)["features"]]
+    routes = [np.array(shape["coordinates"]) for shape in shapes if shape["type"] == "LineString"]
+    streets = shapely.STRtree(street_network(TOWN, profile).lines)
+    to_street_m = streets.query_nearest(shapely.Point(start_m), return_distance=True)[1][0]
+    for lon_lat, range_m in zip(routes, ranges_m, strict=True):
+        assert np.all(np.abs(lon_lat) <= (180, 90))
+        assert ELLIPSOID.line_length(*lon_lat.T) <= range_m + 1
+        assert ELLIPSOID.inv(lon, lat, *lon_lat[0])[2] <= to_street_m + 1
+        assert not returns or ELLIPSOID.inv(*lon_lat[0], *lon_lat[-1])[2] < 0.1
+        along = shapely.points(shapely.LineString(frame.to_metres(lon_lat)).segmentize(10).coords)
+        assert streets.query_nearest(along, return_distance=True)[1].max() < 0.1
+
+
+def test_each_searcher_gets_one_line_within_their_own_range(town_anywhere):
+    frame, town = town_anywhere
+    result = plan(*town, "--range-km", 1, "--range-km", 0.5, "--no-return")
     lines = lines_m(result.stdout, frame)
     assert [line.length for line in lines] == pytest.approx([1000, 500], abs=30)
     assert all(np.hypot(*line.coords[0]) < 100 for line in lines)
@@ -56,6 +99,25 @@ def test_with_no_targets_the_person_is_simulated_and_routes_return(town):
     assert line.is_closed
     assert 300 < line.length <= 501
     assert json.loads(result.stdout)["properties"]["pos"] > 0
+
+
+def test_routes_follow_the_heading_on_which_the_person_left(town):
+    options = "--category", "dementia", "--minutes", 15, "--no-return"
+    north, south = (
+        lines_m(plan(*town[:2], *options, "--heading", bearing).stdout, FRAMES["sweden"])[0] for bearing in (0, 180)
+    )
+    assert north.centroid.y > 0 > south.centroid.y
+
+
+def test_a_network_trained_on_an_extract_plans_routes(town, tmp_path):
+    pytest.importorskip("torch_geometric", reason="needs the train extra")
+    weights, curve = tmp_path / "ours.onnx", tmp_path / "curve.png"
+    options = town[0], "--towns", 1, "--updates", 1, "-o", weights, "--curve", curve
+    trained = CliRunner().invoke(app, ["train", "streets", *map(str, options)], catch_exceptions=False)
+    assert "Update 1:" in trained.stderr
+    assert curve.read_bytes().startswith(b"\x89PNG")
+    ours, shipped = (plan(*town, "--planner", "gnn-dqn", "--weights", each).stdout for each in (weights, WEIGHTS))
+    assert ours != shipped
 
 
 @pytest.mark.parametrize("suffix", ["gpx", "kml"])
@@ -75,6 +137,11 @@ def test_exports_carry_the_turn_list(town, tmp_path, suffix):
         (["--range-km", "nan"], "--range-km must be above zero"),
         (["--profile", "boat"], "boat"),
         (["--planner", "mdp"], "not a street planner"),
+        (["--weights", WEIGHTS], "Add --planner gnn-dqn"),
+        (["--planner", "gnn-dqn", "--weights", __file__], "cannot be read as a network"),
+        (["--unreachable", "nowhere/streets.geojson"], "no folder nowhere"),
+        (["--unreachable", "town.osm.pbf"], "ends in .geojson"),
+        (["-o", "a.geojson", "--unreachable", "a.geojson"], "named twice"),
         (["-o", "routes.pdf"], "cannot be written"),
         (["--start", "15.6,58.4"], "nearest street"),
     ],

@@ -1,6 +1,9 @@
+import json
+
 import numpy as np
 import pytest
 import rasterio
+import shapely
 from pyproj import Geod, Transformer
 
 from spana.formats.osm import write_osm
@@ -39,9 +42,17 @@ def test_with_no_map_the_prediction_is_the_rings(spana, tmp_path):
 
 
 def test_with_a_map_the_rings_keep_their_shares_and_water_is_named(spana, tmp_path, town_file):
-    result = spana(*PREDICT, "--map", town_file, "--walkers", 5000, "--radius-km", 3.5, "-o", tmp_path / "p.tif")
+    outputs = "-o", tmp_path / "p.tif", "--shapes", tmp_path / "p.geojson"
+    result = spana(*PREDICT, "--map", town_file, "--walkers", 5000, "--radius-km", 3.5, *outputs)
     assert "Mere (water)" in result.stderr
     assert shares_within(tmp_path / "p.tif", 300, 1100, 3200) == pytest.approx([0.25, 0.5, 0.75], abs=0.03)
+    shapes = {
+        each["properties"]["name"]: Frame(LAT, LON).shape_to_metres(shapely.geometry.shape(each["geometry"]))
+        for each in json.loads((tmp_path / "p.geojson").read_text())["features"]
+    }
+    assert shapes["50% ring"].distance(shapely.Point(0, 0)) == pytest.approx(1100, abs=2)
+    assert shapes["25% contour"].area < shapes["50% contour"].area < 1.05 * np.pi * 1100**2
+    assert shapes["Cobweb Mere (water)"].geom_type == "Point"
 
 
 def test_an_edited_table_and_a_time_change_the_prediction(spana, tmp_path):
@@ -55,7 +66,12 @@ def test_an_edited_table_and_a_time_change_the_prediction(spana, tmp_path):
 
 @pytest.mark.parametrize(
     ("extra", "cause"),
-    [(("--terrain", "moon"), "not a terrain"), (("--map", "missing.osm"), "missing.osm"), (("-o", "p.png"), ".tif")],
+    [
+        (("--terrain", "moon"), "not a terrain"),
+        (("--map", "missing.osm"), "missing.osm"),
+        (("-o", "p.png"), ".tif"),
+        (("-o", "dem.tif", "--elevation", "dem.tif"), "would be overwritten"),
+    ],
 )
 def test_bad_input_gives_one_message_and_no_file(spana, tmp_path, extra, cause):
     result = spana(*PREDICT, "-o", tmp_path / "p.tif", *extra)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -90,7 +92,7 @@ def test_cars_obey_one_way_streets_and_banned_turns(planner, seed):
     assert plan.routes[0].length_m > 2000
     for route in plan.routes:
         corners = [(round(x), round(y)) for x, y in route.xy_m.round(2) if x % 100 == 0 and y % 100 == 0]
-        assert wrong_way.isdisjoint(zip(corners, corners[1:], strict=False))
+        assert wrong_way.isdisjoint(pairwise(corners))
         assert wrong_turns.isdisjoint(zip(corners, corners[1:], corners[2:], strict=False))
 
 

@@ -64,11 +64,11 @@ def test_a_trained_network_rates_streets_alike_after_export(tmp_path):
     from spana_models.streets.training.loop import Settings, train
     from spana_models.streets.training.network import export
 
-    town, checks = populate(generate_town(0, size_m=1500), 0), []
-    settings = Settings(updates=6, infomax_updates=2, searches=2, warm_up_rounds=8, batch=8, checks=1)
-    network = train([town], [random_search(town, np.random.default_rng(0))], settings, checks.append)
+    town = populate(generate_town(0, size_m=1500), 0)
+    settings = Settings(updates=7, infomax_updates=2, searches=2, warm_up_rounds=8, batch=8, checks=2)
+    (first, _), (last, network) = train([town], [random_search(town, np.random.default_rng(0))], settings)
     export(network, tmp_path / "network.onnx")
     view = first_view()
     in_torch = network.rate(network_inputs(view.features, view.parent, np.array([len(view.parent)]))).detach().numpy()
-    assert [check.update for check in checks] == [6]
+    assert (first.update, last.update) == (4, 7)
     assert network_policy(tmp_path / "network.onnx")(view) == pytest.approx(in_torch, abs=1e-4)

@@ -1,6 +1,6 @@
 """Double DQN with prioritised replay and n-step returns, after Kim (2024)."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from spana_models.streets.views import network_inputs
 
 @dataclass(frozen=True)
 class Settings:
-    updates: int = 6000
+    updates: int
     infomax_updates: int = 150
     """0 leaves out the Deep Graph Infomax pre-training."""
     priority_skew: float = 0.5
@@ -68,7 +68,8 @@ class _Actor:
         self._replay.settle(self._recent, self.state)
 
 
-def train(towns: list[Town], validation: list[Field], settings: Settings, report: Callable[[Check], None]) -> QNetwork:
+def train(towns: list[Town], validation: list[Field], settings: Settings) -> Iterator[tuple[Check, QNetwork]]:
+    """Yields the network as it stands at each check. The last check comes after the last update."""
     torch.manual_seed(settings.seed)
     rng = np.random.default_rng(settings.seed)
     capacity = settings.searches * (settings.warm_up_rounds + settings.updates + 1)
@@ -110,9 +111,8 @@ def train(towns: list[Town], validation: list[Field], settings: Settings, report
 
         if update % settings.target_every == 0:
             target.load_state_dict(network.state_dict())
-        if update % max(settings.updates // settings.checks, 1) == 0:
-            report(Check(update, float(np.exp(np.log(_found(network, validation) / baseline).mean()))))
-    return network
+        if update * settings.checks % settings.updates < settings.checks:
+            yield Check(update, float(np.exp(np.log(_found(network, validation) / baseline).mean()))), network
 
 
 @torch.no_grad()

@@ -1,5 +1,7 @@
 """The graph network that rates streets, its Deep Graph Infomax pre-training, and its export to ONNX."""
 
+import logging
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -67,6 +69,9 @@ def pretrain(encoder: Encoder, batches: Iterable[Inputs]) -> None:
 
 
 def export(network: QNetwork, path: Path) -> None:
+    # The exporter's remarks are about torch's own insides, and would bury the progress of training.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
     names, free = ("features", "edges", "choices"), torch.export.Dim.DYNAMIC
     edges = torch.tensor([[1, 2, 3], [0, 0, 1]])
     program = torch.onnx.export(
