@@ -40,7 +40,7 @@ class Record(Generic[B]):
     """A fact in its latest wording."""
 
     id: int
-    """The revision that first stated it. Corrections keep this, and the fact's place in the order."""
+    """The revision that first stated it. Corrections keep this."""
     revision: int
     body: B
     author: str

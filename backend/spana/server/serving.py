@@ -61,5 +61,8 @@ def serve(settings: Settings, *, demo: bool, workers: bool, tell: Callable[[str]
         tell(f"Spana is running at {url}")
         if token:
             tell(f"Make the first account with this one-time link: {url}/join#{token}")
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, ws_max_size=4096)
+        # Idle connections are kept longer than clients keep them, so that none is closed just as it is used again.
+        config = uvicorn.Config(
+            app, log_level="warning", timeout_keep_alive=130, timeout_graceful_shutdown=2, ws_max_size=4096
+        )
         uvicorn.Server(config).run([listener])

@@ -1,5 +1,7 @@
 """Each kind of entry that weighs the map, as one step of a replay."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,9 +25,19 @@ Evidence = Record[Search | Track | Clue | Consensus]
 
 
 def in_order(state: IncidentState) -> list[Evidence]:
-    """A consensus comes straight after what its assessors saw, and before all that was received later."""
-    evidence: list[Evidence] = [*state.reports, *state.all(Clue), *state.all(Consensus)]
-    return sorted(evidence, key=lambda r: (r.body.seen_revision if isinstance(r.body, Consensus) else r.id, r.id))
+    """A consensus comes straight after what its assessors saw, and before all that was received later.
+
+    Between two, entries come by the time observed. POA is the same in any order, but the POS that a search earns
+    depends on the clues before it, and must not depend on which was typed in first.
+    """
+    seen = sorted(record.body.seen_revision for record in state.all(Consensus))
+
+    def place(record: Evidence) -> tuple[int, float, int]:
+        if isinstance(record.body, Consensus):
+            return bisect_left(seen, record.body.seen_revision), math.inf, record.id
+        return bisect_left(seen, record.id), record.observed_at, record.id
+
+    return sorted([*state.reports, *state.all(Clue), *state.all(Consensus)], key=place)
 
 
 def _areas(body: Search | Track | Clue | Consensus) -> Sequence[Search | RatedSector | LetteredArea]:

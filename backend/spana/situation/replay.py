@@ -105,20 +105,21 @@ class Replayer:
         return self.memo.get("start", key, partial(ProbabilityMap.before_evidence, hypotheses, cells, phone_transmits))
 
     def _fold(self, db: Session, steps: Steps) -> ProbabilityMap:
-        """Apply the evidence in order, from the last checkpoint if the log has only grown since."""
+        """Apply the evidence in order, from the last checkpoint that still holds."""
         state = steps.state
         # A consensus takes in the live positions that its assessors saw, and debriefs can replace those.
         flights = [flight.id for flight in state.all(Flight)]
         debriefs = [report.body.task_id for report in state.reports if report.body.task_id] if flights else []
         key = steps.start, flights, debriefs, state.locator
-        kept = self.memo.get("checkpoint", key, lambda: [Checkpoint((), steps.start)])
+        kept = self.memo.get("checkpoints", key, lambda: [Checkpoint((), steps.start)])
         revisions = tuple(record.revision for record in steps.evidence)
-        point = kept[0] if revisions[: len(kept[0].after)] == kept[0].after else Checkpoint((), steps.start)
-        current = point.map
-        for record in steps.evidence[len(point.after) :]:
-            current = steps.apply(db, current, record)
-        kept[0] = Checkpoint(revisions, current)
-        return current
+        while revisions[: len(kept[-1].after)] != kept[-1].after:
+            kept.pop()
+        for done in range(len(kept[-1].after), len(revisions)):
+            kept.append(Checkpoint(revisions[: done + 1], steps.apply(db, kept[-1].map, steps.evidence[done])))
+            # A late or retracted entry is seldom far from the end, so checkpoints thin out with age.
+            kept[1:] = [point for point in kept[1:] if done - len(point.after) < (len(point.after) & -len(point.after))]
+        return kept[-1].map
 
 
 def _with_fresh_walkers(current: ProbabilityMap, prior: Prior, evidence: list[Evidence]) -> ProbabilityMap:
