@@ -1,0 +1,54 @@
+"""One search in Chromium, from the click until the screen shows the result."""
+
+import re
+import shutil
+from typing import Any
+
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.timings.inputs import Inputs, Steps
+from benchmarks.timings.rest import missing_for_an_hour, upload
+from tests.browser.conftest import CHROMIUM_FLAGS, DESKTOP
+from tests.browser.screen import Screen
+
+
+def _steps(screen: Any, incident: Any, inputs: Inputs) -> Steps:
+    def shown(pattern: str) -> None:
+        # Playwright's own waits look less and less often, up to a second apart.
+        screen.page.wait_for_function("text => new RegExp(text).test(document.body.textContent)", arg=pattern)
+
+    def chosen(button: str, name: str, pattern: str) -> None:
+        screen.upload(button, inputs.file(name))
+        shown(pattern)
+
+    def pressed(button: str, pattern: str) -> None:
+        screen.press(button)
+        shown(pattern)
+
+    yield "Predict on map data", lambda: chosen("Upload streets and terrain", "town.osm.pbf", "walk the incident's st")
+    screen.go_to("Plan")
+    screen.text("Street teams").click()
+    screen.fill("Teams", str(inputs.teams))
+    yield "Plan street routes", lambda: pressed("Plan the routes", "Give the routes of plan 1")
+    upload(incident, inputs, "/sectors/import", "sectors.geojson")
+    incident.post("/rounds")
+    upload(incident, inputs, "/rounds/open/import", "ratings.csv")
+    incident.situation()
+    screen.go_to("Ratings")
+    expect(screen.text(re.compile("^Close the round"))).to_be_visible()
+    yield "Ratings to the map", lambda: pressed("Close the round with 5 sheets", "Consensus")
+    screen.go_to("Log")
+    sector_id = incident.get("/sectors")["sectors"][0]["id"]
+    yield "Debrief to the map", lambda: (incident.post("/searches", sector_id=sector_id, pod=0.47), shown("47%.*47%"))
+    screen.go_to("Live")
+    yield "Locate from a log", lambda: chosen("Upload a log", "signals.csv", "95% region")
+    yield "Load the page", lambda: (screen.page.reload(), shown("Probability per"))
+
+
+def clicks(client: Any, inputs: Inputs) -> Steps:
+    incident, url = missing_for_an_hour(client), str(client.base_url.copy_with(path="/"))
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
+        context = browser.new_context(base_url=url, viewport=DESKTOP, reduced_motion="reduce")
+        context.add_cookies([{"name": name, "value": value, "url": url} for name, value in client.cookies.items()])
+        yield from _steps(Screen(context.new_page()).visit(incident.id), incident, inputs)
