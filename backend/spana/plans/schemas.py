@@ -65,6 +65,7 @@ class AirPlanRequest(PlanRequest):
 
 class SearcherRequest(Model):
     name: Name | None = None
+    profile: Literal["foot", "bike", "car", "ugv"] = "foot"
     start: Place | None = None
     """Left out, it is the last known point."""
     speed_m_s: Positive | None = None
@@ -75,7 +76,6 @@ class SearcherRequest(Model):
 
 
 class StreetPlanRequest(PlanRequest):
-    profile: Literal["foot", "bike", "car", "ugv"] = "foot"
     searchers: Annotated[list[SearcherRequest], Field(min_length=1, max_length=10)] = Field([SearcherRequest()])
 
 
@@ -127,7 +127,7 @@ class PlanContent(Model):
     flyable: bool = False
     """Every drone has an endurance, which a flight export needs."""
     unreachable: list[list[LonLat]] = Field([])
-    """Streets within range that no searcher can get to."""
+    """Streets within range to which the searchers of some profile have no legal way."""
     notes: list[str] = Field([])
     air_request: AirPlanRequest | None = None
     """What was asked for, if it is an air plan."""

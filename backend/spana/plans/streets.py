@@ -13,8 +13,9 @@ from spana.situation.replay import Replayed, replayer_of
 from spana.situation.terrain import landscape_of
 from spana_models.errors import InputError
 from spana_models.landscape import street_network
-from spana_models.streets.planners import PLANNERS, plan_streets
-from spana_models.streets.problem import SEARCH_SPEED_M_S, People, Searcher, StreetProblem, StreetRoute
+from spana_models.streets.mixed import plan_mixed
+from spana_models.streets.planners import PLANNERS
+from spana_models.streets.problem import SEARCH_SPEED_M_S, People, Searcher, StreetRoute
 
 
 def _people(replayed: Replayed, request: StreetPlanRequest, now_s: float) -> People:
@@ -56,17 +57,25 @@ def make_street_plan(attempt: Attempt) -> None:
     searchers = tuple(
         Searcher(
             start_m=start_m(state, asked.start),
-            speed_m_s=asked.speed_m_s or SEARCH_SPEED_M_S[request.profile],
+            speed_m_s=asked.speed_m_s or SEARCH_SPEED_M_S[asked.profile],
             time_limit_s=60 * asked.time_limit_min,
             sight_m=asked.sight_m,
             returns=asked.returns,
         )
         for asked in request.searchers
     )
-    network = street_network(landscape, request.profile)
-    problem = StreetProblem(network, _people(replayed, request, now_s), searchers, now_s)
+    networks = {profile: street_network(landscape, profile) for profile in {each.profile for each in request.searchers}}
     planner = request.planner or next(iter(PLANNERS))
-    plan = plan_streets(problem, planner=planner, effort=request.effort, seed=request.seed, progress=attempt.report)
+    plan = plan_mixed(
+        [networks[asked.profile] for asked in request.searchers],
+        _people(replayed, request, now_s),
+        searchers,
+        now_s,
+        planner=planner,
+        effort=request.effort,
+        seed=request.seed,
+        progress=attempt.report,
+    )
     routes = zip([asked.name for asked in request.searchers], searchers, plan.routes, strict=True)
     content = PlanContent(
         kind="streets",

@@ -3344,7 +3344,7 @@ export interface components {
             flyable: boolean;
             /**
              * Unreachable
-             * @description Streets within range that no searcher can get to.
+             * @description Streets within range to which the searchers of some profile have no legal way.
              * @default []
              */
             unreachable: [
@@ -3895,6 +3895,12 @@ export interface components {
         "SearcherRequest-Input": {
             /** Name */
             name?: string | null;
+            /**
+             * Profile
+             * @default foot
+             * @enum {string}
+             */
+            profile?: "foot" | "bike" | "car" | "ugv";
             /** @description Left out, it is the last known point. */
             start?: components["schemas"]["Place"] | null;
             /**
@@ -3922,6 +3928,12 @@ export interface components {
         "SearcherRequest-Output": {
             /** Name */
             name: string | null;
+            /**
+             * Profile
+             * @default foot
+             * @enum {string}
+             */
+            profile: "foot" | "bike" | "car" | "ugv";
             /** @description Left out, it is the last known point. */
             start: components["schemas"]["Place"] | null;
             /**
@@ -4263,15 +4275,10 @@ export interface components {
              */
             sector_ids?: number[] | null;
             /**
-             * Profile
-             * @default foot
-             * @enum {string}
-             */
-            profile?: "foot" | "bike" | "car" | "ugv";
-            /**
              * Searchers
              * @default [
              *       {
+             *         "profile": "foot",
              *         "time_limit_min": 60,
              *         "sight_m": 25,
              *         "returns": false
@@ -4303,15 +4310,10 @@ export interface components {
              */
             sector_ids: number[] | null;
             /**
-             * Profile
-             * @default foot
-             * @enum {string}
-             */
-            profile: "foot" | "bike" | "car" | "ugv";
-            /**
              * Searchers
              * @default [
              *       {
+             *         "profile": "foot",
              *         "time_limit_min": 60,
              *         "sight_m": 25,
              *         "returns": false

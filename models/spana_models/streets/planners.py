@@ -15,14 +15,12 @@ from spana_models.streets.optimiser import optimise
 from spana_models.streets.patrol import next_street_greedy
 from spana_models.streets.problem import People, Searcher, StreetPlan, StreetProblem, StreetRoute
 from spana_models.streets.samples import sample_people
-from spana_models.streets.scoring import first_sightings, trace
+from spana_models.streets.scoring import MOST_SCORED, first_sightings, tally, trace
 
 PLANNERS = ("optimiser", "gnn-dqn", "greedy")
 """The first measures best and is the default."""
 
 _EFFORTS = (0.01, 20.0)
-_MOST_SCORED = 200_000
-_CURVE_POINTS = 101
 
 
 def plan_streets(
@@ -66,24 +64,19 @@ def describe_plan(field: Field, paths: list[Walk], people: People | None = None)
     problem = field.problem
     scored = StreetProblem(problem.network, people or problem.people, problem.searchers, problem.start_time_s)
     tracks = [trace(field, searcher, path) for searcher, path in enumerate(paths)]
-    sample = sample_people(scored, _MOST_SCORED, _MOST_SCORED, np.random.default_rng([0, 1]))
-    seen_s, weights = first_sightings(field, tracks, sample)
-    first_s = seen_s.min(axis=0)
-    found = np.isfinite(first_s)
-    shares = np.bincount(seen_s.argmin(axis=0)[found], weights[found], len(tracks))
-    curve_time_s = np.linspace(0, problem.duration_s, _CURVE_POINTS)
-    reached = np.searchsorted(curve_time_s, first_s[found]).clip(max=_CURVE_POINTS - 1)
+    sample = sample_people(scored, MOST_SCORED, MOST_SCORED, np.random.default_rng([0, 1]))
+    shares, curve_time_s, curve_pos = tally(*first_sightings(field, tracks, sample), problem.duration_s)
     routes = tuple(
         StreetRoute(
             xy_m=track.xy_m,
             time_s=track.along_m / searcher.speed_m_s,
+            sees=~problem.network.tunnel[track.edge],
             length_m=float(track.along_m[-1]),
             pos=float(share),
             turns=turn_list(problem.network, track, searcher.speed_m_s),
         )
         for searcher, track, share in zip(problem.searchers, tracks, shares, strict=True)
     )
-    curve_pos = np.cumsum(np.bincount(reached, weights[found], _CURVE_POINTS), dtype=np.float64)
     return StreetPlan(routes, float(shares.sum()), curve_time_s, curve_pos, _unreachable(field))
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import shapely
 
-from spana_models.arrays import Floats
+from spana_models.arrays import Bools, Floats
 from spana_models.errors import InputError
 from spana_models.landscape import StreetNetwork
 from spana_models.walkers import Walkers
@@ -129,6 +129,8 @@ class StreetRoute:
 
     xy_m: Floats
     time_s: Floats
+    sees: Bools
+    """For each segment between the points. False in a tunnel."""
     length_m: float
     pos: float
     turns: tuple[Turn, ...]

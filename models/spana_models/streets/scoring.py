@@ -11,6 +11,9 @@ from spana_models.streets.field import Field, Walk
 from spana_models.streets.samples import Sample
 from spana_models.walkers import Walkers
 
+MOST_SCORED = 200_000
+
+_CURVE_POINTS = 101
 _SEGMENTS_PER_BOX = 24
 
 
@@ -61,13 +64,27 @@ def first_sightings(field: Field, tracks: list[Track], sample: Sample) -> tuple[
 
     Times are seconds since setting out, and infinite for those never seen.
     """
-    resting = Walkers(np.zeros(1), sample.resting_m[None].astype(np.float32))
     times_s = []
     for searcher, track in zip(field.problem.searchers, tracks, strict=True):
         time_s, sees = track.along_m / searcher.speed_m_s, ~field.problem.network.tunnel[track.edge]
-        seen_s = [_first_seen(track.xy_m, time_s, sees, searcher.sight_m, each) for each in (resting, sample.walkers)]
-        times_s.append(np.concatenate(seen_s))
+        times_s.append(sightings_along(track.xy_m, time_s, sees, searcher.sight_m, sample))
     return np.array(times_s), np.concatenate([sample.resting_weights, sample.walker_weights])
+
+
+def sightings_along(xy_m: Floats, time_s: Floats, sees: Bools, sight_m: float, sample: Sample) -> Floats:
+    """One row of `first_sightings`: those at rest, then those who move."""
+    resting = Walkers(np.zeros(1), sample.resting_m[None].astype(np.float32))
+    return np.concatenate([_first_seen(xy_m, time_s, sees, sight_m, each) for each in (resting, sample.walkers)])
+
+
+def tally(seen_s: Floats, weights: Floats, duration_s: float) -> tuple[Floats, Floats, Floats]:
+    """From first sightings: the POS of each searcher, and times with the POS that all have reached by then."""
+    first_s = seen_s.min(axis=0)
+    found = np.isfinite(first_s)
+    shares = np.bincount(seen_s.argmin(axis=0)[found], weights[found], len(seen_s)).astype(np.float64)
+    time_s = np.linspace(0, duration_s, _CURVE_POINTS)
+    reached = np.searchsorted(time_s, first_s[found]).clip(max=_CURVE_POINTS - 1)
+    return shares, time_s, np.cumsum(np.bincount(reached, weights[found], _CURVE_POINTS), dtype=np.float64)
 
 
 def points_at(xy_m: Floats, known: Floats, wanted: Floats) -> Floats:

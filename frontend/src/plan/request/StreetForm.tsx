@@ -1,4 +1,4 @@
-import { Button, Checkbox, NativeSelect, SimpleGrid, Text } from "@mantine/core";
+import { Box, Button, Checkbox, Group, NativeSelect, SimpleGrid, Text } from "@mantine/core";
 import { IconWalk } from "@tabler/icons-react";
 import { api, inForm, send } from "@/api/client";
 import { useChoices } from "@/api/install";
@@ -10,13 +10,10 @@ import { Fold } from "@/ui/Fold";
 import { Form } from "@/ui/Form";
 import { MethodSelect } from "@/ui/MethodSelect";
 import { NumberField } from "@/ui/NumberField";
-import { sectorIdsOf, type StreetDraft, ungrouped, useDrafts } from "./drafts";
+import { type Profile, PROFILES, type SearcherDraft, sectorIdsOf, type StreetDraft, ungrouped, useDrafts } from "./drafts";
 import { GroundField, ScaledField } from "./fields";
 import { Units } from "./Units";
 
-type Profile = NonNullable<StreetDraft["profile"]>;
-
-const PROFILES: Record<Profile, string> = { foot: "On foot", bike: "By bicycle", car: "By car", ugv: "Ground robot" };
 const KM_H_PER_M_S = 3.6;
 
 export function StreetForm({ onSent }: { onSent: () => void }) {
@@ -45,25 +42,28 @@ export function StreetForm({ onSent }: { onSent: () => void }) {
       </>
     );
   }
-  const usualSpeed = KM_H_PER_M_S * (choices?.search_speeds_m_s[draft.profile ?? "foot"] ?? 0);
+  const usualSpeed = ({ profile = "foot" }: SearcherDraft) => KM_H_PER_M_S * (choices?.search_speeds_m_s[profile] ?? 0);
   return (
     <Form onSubmit={request.mutate} error={request.error}>
-      <NativeSelect
-        label="How they travel"
-        data={Object.entries(PROFILES).map(([value, label]) => ({ value, label }))}
-        value={draft.profile}
-        onChange={(event) => set({ profile: event.target.value as Profile })}
-      />
       <Units
         noun="Team"
         groups={draft.searchers}
         onChange={(searchers) => set({ searchers })}
-        summary={(team) => `${team.time_limit_min ?? "?"} min`}
+        summary={(team) => `${PROFILES[team.profile ?? "foot"]}, ${team.time_limit_min ?? "?"} min`}
       >
         {(team, change, howMany) => (
           <>
-            <SimpleGrid cols={2} spacing="xs" verticalSpacing="sm">
-              {howMany}
+            <Group gap="xs" wrap="nowrap" align="start">
+              <Box w={64}>{howMany}</Box>
+              <NativeSelect
+                label="How they travel"
+                flex={1}
+                data={Object.entries(PROFILES).map(([value, label]) => ({ value, label }))}
+                value={team.profile}
+                onChange={(event) => change({ profile: event.target.value as Profile, speed_m_s: null })}
+              />
+            </Group>
+            <SimpleGrid cols={3} spacing="xs">
               <NumberField
                 label="Time limit (min)"
                 required
@@ -74,7 +74,7 @@ export function StreetForm({ onSent }: { onSent: () => void }) {
               <ScaledField
                 label="Speed (km/h)"
                 times={KM_H_PER_M_S}
-                placeholder={`Usually ${usualSpeed.toFixed(0)}`}
+                placeholder={`Usually ${usualSpeed(team).toFixed(0)}`}
                 min={0.5}
                 value={team.speed_m_s}
                 onChange={(speed_m_s) => change({ speed_m_s })}

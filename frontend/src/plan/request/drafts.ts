@@ -27,6 +27,9 @@ export interface SensorDraft {
 export type DroneDraft = Unit & Omit<Schemas["DroneRequest-Input"], "launch" | "sensor"> & { sensor: SensorDraft };
 export type SearcherDraft = Unit & Omit<Schemas["SearcherRequest-Input"], "start">;
 
+export type Profile = NonNullable<SearcherDraft["profile"]>;
+export const PROFILES: Record<Profile, string> = { foot: "On foot", bike: "By bicycle", car: "By car", ugv: "Ground robot" };
+
 /** The ground to search: the whole map, all sectors, or those with these ids. */
 export type Ground = "map" | "sectors" | number[];
 
@@ -66,9 +69,8 @@ const FIRST_AIR: AirDraft = {
 };
 
 const FIRST_STREETS: StreetDraft = {
-  searchers: [{ count: 3, start: "", time_limit_min: 60, sight_m: 25, returns: false }],
+  searchers: [{ count: 3, start: "", profile: "foot", time_limit_min: 60, sight_m: 25, returns: false }],
   ground: "map",
-  profile: "foot",
 };
 
 const typed = (place: LatLon | null) => (place ? position(place) : "");
