@@ -12,6 +12,8 @@ from tests.support.server import running_server
 BUILT_PAGE = Path(__file__).parents[2] / "frontend" / "dist" / "index.html"
 # Headless machines have no GPU. No name resolves, so Chromium's own services reach nothing either.
 CHROMIUM_FLAGS = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Drawing the map without a GPU is most of what these tests cost. This leaves a quarter of its pixels.
+COARSE_MAP = "window.devicePixelRatio = 0.5"
 DESKTOP = {"width": 1440, "height": 900}
 
 expect.set_options(timeout=TIMEOUT_MS)
@@ -37,7 +39,7 @@ def demo_server(chromium_path, tmp_path_factory):
 @pytest.fixture
 def open_screen(chromium_path, demo_server):
     """Opens browser windows that share no cookies. None may show an error or ask anything of the outside."""
-    screens = []
+    screens, screenshot_folder = [], os.environ.get("SPANA_SCREENSHOTS")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path, args=CHROMIUM_FLAGS)
 
@@ -49,11 +51,13 @@ def open_screen(chromium_path, demo_server):
                 timezone_id="Europe/Stockholm",
                 **options,
             )
+            if not screenshot_folder:
+                context.add_init_script(COARSE_MAP)
             if client:
                 context.add_cookies(
                     [{"name": n, "value": v, "url": demo_server.url} for n, v in client.cookies.items()]
                 )
-            screens.append(Screen(context.new_page(), os.environ.get("SPANA_SCREENSHOTS")))
+            screens.append(Screen(context.new_page(), screenshot_folder))
             return screens[-1]
 
         yield open_one

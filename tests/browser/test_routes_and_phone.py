@@ -172,14 +172,17 @@ def test_a_point_a_time_and_a_category_give_street_routes(coordinator, open_scre
     screen.check("streets-look-ahead")
 
     screen.press("Plan first routes")
+    screen.fill("Teams", "2")
     screen.fill("Time limit (min)", "40")
     screen.page.get_by_label("Return to the start").check()
+    screen.press("Add a different team")
+    choose(screen, "How they travel", "By car")
     screen.text("Choice of planner").click()
     choose(screen, "Planner", "GNN-DQN")
     screen.check("streets-request")
     screen.press("Plan the routes")
     routes = finished_plan(screen, incident, 1)["routes"]
-    assert len(routes) == 3
+    assert [route["name"] for route in routes] == ["Route 1, on foot", "Route 2, on foot", "Route 3, by car"]
     assert all(route["duration_s"] <= 2401 and shapely.geometry.shape(route["line"]).is_closed for route in routes)
     screen.check("streets-plan")
 

@@ -17,6 +17,8 @@ from spana_models.streets.mixed import plan_mixed
 from spana_models.streets.planners import PLANNERS
 from spana_models.streets.problem import SEARCH_SPEED_M_S, People, Searcher, StreetRoute
 
+_TRAVELLED = {"foot": "on foot", "bike": "by bicycle", "car": "by car", "ugv": "by robot"}
+
 
 def _people(replayed: Replayed, request: StreetPlanRequest, now_s: float) -> People:
     hypotheses, chance = replayed.map.hypotheses, replayed.map.probabilities()
@@ -30,10 +32,18 @@ def _people(replayed: Replayed, request: StreetPlanRequest, now_s: float) -> Peo
     )
 
 
-def _route(frame: Frame, index: int, name: str | None, searcher: Searcher, route: StreetRoute) -> RouteRead:
+def _names(request: StreetPlanRequest) -> list[str]:
+    mixed = len({asked.profile for asked in request.searchers}) > 1
+    return [
+        asked.name or f"Route {number}" + (f", {_TRAVELLED[asked.profile]}" if mixed else "")
+        for number, asked in enumerate(request.searchers, 1)
+    ]
+
+
+def _route(frame: Frame, index: int, name: str, searcher: Searcher, route: StreetRoute) -> RouteRead:
     return RouteRead(
         number=index + 1,
-        name=name or f"Route {index + 1}",
+        name=name,
         vehicle=index,
         line=map_geometry(frame, shapely.LineString(route.xy_m)),
         speed_m_s=searcher.speed_m_s,
@@ -76,7 +86,7 @@ def make_street_plan(attempt: Attempt) -> None:
         seed=request.seed,
         progress=attempt.report,
     )
-    routes = zip([asked.name for asked in request.searchers], searchers, plan.routes, strict=True)
+    routes = zip(_names(request), searchers, plan.routes, strict=True)
     content = PlanContent(
         kind="streets",
         planner=planner,

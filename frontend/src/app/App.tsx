@@ -11,7 +11,10 @@ import { Boundary } from "@/ui/Boundary";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 
-const Dashboard = lazy(() => import("./Dashboard"));
+const loadDashboard = () => import("./Dashboard");
+const Dashboard = lazy(loadDashboard);
+// It need not wait for the answer to who is signed in.
+if (location.pathname.startsWith("/incidents/")) void loadDashboard();
 
 const waiting = (
   <Center h="100dvh">

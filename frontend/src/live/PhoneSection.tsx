@@ -1,13 +1,15 @@
 import { Alert, Stack, Text } from "@mantine/core";
 import { IconAntennaBars5, IconFocus2 } from "@tabler/icons-react";
+import { lazy, Suspense } from "react";
 import type { Schemas } from "@/api/client";
 import { zoomTo } from "@/map/store";
 import { Figure, Figures } from "@/ui/Figures";
 import { distance, duration, percent, position } from "@/ui/format";
 import { Row, Rows } from "@/ui/Rows";
 import { Section, SectionButton } from "@/ui/Section";
-import { SignalChart } from "./SignalChart";
 import { useNow, useSituation } from "./store";
+
+const SignalChart = lazy(() => import("./SignalChart"));
 
 type Fix = Schemas["PhoneFix"];
 
@@ -26,7 +28,7 @@ export function PhoneSection() {
   return (
     <Section title="Phone" action={show(best)}>
       <Estimate fix={best} />
-      {signals && <SignalChart signals={signals} />}
+      <Suspense>{signals && <SignalChart signals={signals} />}</Suspense>
       <Rows>
         {others.map((fix, index) => (
           <Row

@@ -7,7 +7,7 @@ import { timeOfDay } from "@/ui/format";
 import { useSituation } from "./store";
 
 /** Packets are drawn as dots, with no line, because nothing was heard between them. */
-export function SignalChart({ signals }: { signals: Schemas["Signal"][] }) {
+export default function SignalChart({ signals }: { signals: Schemas["Signal"][] }) {
   const zone = useIncident().time_zone;
   const drones = useSituation("drones");
   const palette = usePalette();

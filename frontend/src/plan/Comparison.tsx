@@ -1,8 +1,10 @@
-import { Chip, Group, Text } from "@mantine/core";
-import { useState } from "react";
+import { Chip, Group, Space, Text } from "@mantine/core";
+import { lazy, Suspense, useState } from "react";
 import { seriesColour, usePalette } from "@/map/palette";
-import { type Curve, PosChart } from "./PosChart";
+import type { Curve } from "./PosChart";
 import type { Plan } from "./queries";
+
+const PosChart = lazy(() => import("./PosChart"));
 
 const FIRST_RIVALS = 3;
 
@@ -29,7 +31,7 @@ export function Comparison({ plan, others }: { plan: Plan; others: Plan[] }) {
       <Text size="sm" fw={550}>
         Chance of a find, against time
       </Text>
-      <PosChart curves={curves} />
+      <Suspense fallback={<Space h={181} />}><PosChart curves={curves} /></Suspense>
       {others.length > 0 && (
         <Chip.Group multiple value={rivals.map((rival) => rival.id)} onChange={setChosenIds}>
           <Group gap={6} role="group" aria-label="Compare with">

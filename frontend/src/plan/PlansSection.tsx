@@ -87,7 +87,7 @@ function PlanDetails({ plan, plans }: { plan: Plan; plans: Plan[] }) {
       )}
       <RouteList plan={plan} />
       {plan.unreachable.length > 0 && (
-        <Text size="sm">Some streets within range cannot be reached from the start. They are dotted in red.</Text>
+        <Text size="sm">Streets dotted in red are within range, but a team has no legal way to them.</Text>
       )}
       {plan.notes.map((note) => (
         <Text key={note} size="xs" c="dimmed">

@@ -25,7 +25,7 @@ function posAt({ timeS, pos }: Curve, time: number): number | undefined {
 }
 
 /** POS against time for any number of plans and bounds, on one pair of axes. */
-export function PosChart({ curves }: { curves: Curve[] }) {
+export default function PosChart({ curves }: { curves: Curve[] }) {
   const ends = curves.filter((curve) => !curve.isBound).map((curve) => curve.timeS.at(-1) ?? 0);
   const endS = Math.max(1, ...ends);
   const times = [...Array.from({ length: SAMPLES }, (_, i) => (endS * i) / SAMPLES), ...ends].sort((a, b) => a - b);

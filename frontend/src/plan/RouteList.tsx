@@ -5,12 +5,16 @@ import { StationSelect } from "@/stations/StationSelect";
 import { distance, duration, percent } from "@/ui/format";
 import { ChoosableRow, Rows } from "@/ui/Rows";
 import { ExportDialog } from "./ExportDialog";
-import { pickRoute, type Plan, type Route, usePickedRoute } from "./queries";
+import { pickRoute, type Plan, type Route, usePickedRoute, zoomToRoutes } from "./queries";
 
 /** A plan's routes under their numbers on the map. Choosing one picks it out there. */
 export function RouteList({ plan }: { plan: Plan }) {
   const palette = usePalette();
   const picked = usePickedRoute();
+  const pick = (route?: Route) => {
+    pickRoute(route?.number);
+    zoomToRoutes(route ? [route] : plan.routes);
+  };
   return (
     <Rows>
       {plan.routes.map((route) => (
@@ -24,7 +28,7 @@ export function RouteList({ plan }: { plan: Plan }) {
           }
           aside={`${distance(route.length_m)} · ${duration(route.duration_s)} · ${percent(route.pos)}`}
           selected={route === picked}
-          onClick={() => pickRoute(route === picked ? undefined : route.number)}
+          onClick={() => pick(route === picked ? undefined : route)}
         >
           <Stack gap="xs">
             {plan.kind === "air" ? <Sortie route={route} /> : <Turns route={route} />}

@@ -5,8 +5,9 @@ import { feature } from "@/map/geometry";
 import { BOLD_FONT, numberedDiscs, type Style, useFeatures } from "@/map/layers";
 import { LegendEntry } from "@/map/Legend";
 import { seriesColour, usePalette } from "@/map/palette";
-import { zoomTo } from "@/map/store";
-import { type Plan, type Route, usePickedRoute, useShownPlan } from "./queries";
+import { PlaceMarker } from "@/map/PlaceMarker";
+import { position } from "@/ui/format";
+import { type Plan, type Route, usePickedRoute, useShownPlan, zoomToRoutes } from "./queries";
 
 const style: Style = ({ halo }) => ({
   halo: {
@@ -59,17 +60,25 @@ function farthestPoint({ line }: Route): Position {
   return line.coordinates.reduce((farthest, place) => (reach(place) > reach(farthest) ? place : farthest));
 }
 
-/** Brings a plan into view when it arrives or is chosen, and leaves the map alone while it improves. */
+/** The launch points and starts that were typed or picked. The last known point has its own marker. */
+function Starts({ plan }: { plan: Plan }) {
+  const { ink } = usePalette();
+  const asked = plan.air_request?.drones.map((drone) => drone.launch) ?? plan.street_request?.searchers.map((team) => team.start);
+  const places = new Map(asked?.filter((place) => place !== null).map((place) => [position(place), place]));
+  return [...places].map(([key, place]) => (
+    <PlaceMarker key={key} at={place} symbol="dot" colour={ink}>
+      {plan.kind === "air" ? "Launch" : "Start"}
+    </PlaceMarker>
+  ));
+}
+
+/** Brings a plan into view when it arrives, is finished or is chosen, and leaves the map alone while it improves. */
 function useZoomToPlan(plan: Plan | undefined, watching: boolean) {
-  const seenId = useRef<string>(undefined);
+  const seen = useRef<Plan>(undefined);
   useEffect(() => {
-    if (!plan || plan.id === seenId.current) return;
-    seenId.current = plan.id;
-    if (watching)
-      zoomTo(
-        plan.routes.map((route) => route.line),
-        16,
-      );
+    if (!plan || (plan.id === seen.current?.id && plan.final === seen.current.final)) return;
+    seen.current = plan;
+    if (watching) zoomToRoutes(plan.routes);
   }, [plan, watching]);
 }
 
@@ -111,6 +120,7 @@ export function RoutesLayer() {
           colour={seriesColour(palette, 0)}
           label={`Plan ${plan.number}`}
         />
+        <Starts plan={plan} />
         {unreachable.length > 0 && <LegendEntry symbol="dots" colour={palette.danger} label="Cannot be reached" />}
       </>
     )

@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { api, type Schemas, send } from "@/api/client";
 import { useTopic } from "@/incident/context";
 import type { Job } from "@/jobs/queries";
+import { zoomTo } from "@/map/store";
 
 export type Plan = Schemas["PlanRead"];
 export type Route = Schemas["RouteRead"];
@@ -17,6 +18,11 @@ const useChoice = create<{ planId?: string | null; routeNumber?: number }>(() =>
 
 export const showPlan = (planId?: string | null) => useChoice.setState({ planId, routeNumber: undefined });
 export const pickRoute = (routeNumber?: number) => useChoice.setState({ routeNumber });
+
+export function zoomToRoutes(routes: Route[]) {
+  const lines = routes.map((route) => route.line);
+  zoomTo(lines, 16);
+}
 
 /** The plan that is drawn on the map. */
 export function useShownPlan(): Plan | undefined {

@@ -1,6 +1,9 @@
 import { Alert, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 
+/** On a long form, the reason is far above the button that was pressed. */
+const bringIntoView = (alert: HTMLElement | null) => alert?.scrollIntoView({ block: "nearest" });
+
 interface Props {
   onSubmit: () => void;
   /** Why the server refused the last attempt. */
@@ -18,7 +21,7 @@ export function Form({ onSubmit, error, children }: Props) {
     >
       <Stack gap="sm">
         {error && (
-          <Alert color="red" p="xs">
+          <Alert ref={bringIntoView} color="red" p="xs">
             {error.message}
           </Alert>
         )}

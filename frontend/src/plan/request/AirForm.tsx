@@ -3,7 +3,7 @@ import { IconDrone } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { api, inForm, type Schemas, send } from "@/api/client";
 import { useChoices } from "@/api/install";
-import { useChange } from "@/incident/context";
+import { useChange, useIncident } from "@/incident/context";
 import { PositionField, useReadPosition } from "@/incident/PositionField";
 import { Fold } from "@/ui/Fold";
 import { Form } from "@/ui/Form";
@@ -18,6 +18,7 @@ import { Units } from "./Units";
 export function AirForm({ onSent }: { onSent: () => void }) {
   const { air, sectorIds, edit } = useDrafts();
   const set = (part: Partial<AirDraft>) => edit({ air: { ...air, ...part } });
+  const knowsTerrain = useIncident().map_files.some((file) => file.role === "elevation");
   const readPosition = useReadPosition();
   const request = useChange(
     async (path) => {
@@ -79,6 +80,11 @@ export function AirForm({ onSent }: { onSent: () => void }) {
           onChange={() => set({ return_to_launch: !air.return_to_launch })}
         />
       </Fold>
+      {!knowsTerrain && (
+        <Text size="sm" c="dimmed">
+          The drones will not climb for hills. To follow the ground, first upload an elevation file below.
+        </Text>
+      )}
       <Button type="submit" leftSection={<IconDrone size={18} />} loading={request.isPending}>
         Plan the route
       </Button>
