@@ -31,7 +31,9 @@ export function Comparison({ plan, others }: { plan: Plan; others: Plan[] }) {
       <Text size="sm" fw={550}>
         Chance of a find, against time
       </Text>
-      <Suspense fallback={<Space h={181} />}><PosChart curves={curves} /></Suspense>
+      <Suspense fallback={<Space h={181} />}>
+        <PosChart curves={curves} />
+      </Suspense>
       {others.length > 0 && (
         <Chip.Group multiple value={rivals.map((rival) => rival.id)} onChange={setChosenIds}>
           <Group gap={6} role="group" aria-label="Compare with">

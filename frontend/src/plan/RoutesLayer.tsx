@@ -63,7 +63,8 @@ function farthestPoint({ line }: Route): Position {
 /** The launch points and starts that were typed or picked. The last known point has its own marker. */
 function Starts({ plan }: { plan: Plan }) {
   const { ink } = usePalette();
-  const asked = plan.air_request?.drones.map((drone) => drone.launch) ?? plan.street_request?.searchers.map((team) => team.start);
+  const asked =
+    plan.air_request?.drones.map((drone) => drone.launch) ?? plan.street_request?.searchers.map((team) => team.start);
   const places = new Map(asked?.filter((place) => place !== null).map((place) => [position(place), place]));
   return [...places].map(([key, place]) => (
     <PlaceMarker key={key} at={place} symbol="dot" colour={ink}>

@@ -29,8 +29,8 @@ def test_a_person_whom_both_see_counts_once():
 
 
 def test_the_later_group_meets_walkers_on_the_same_clock():
-    # One stands by the road. The other is on the path for the first 300 s of the search, and then leaves it.
-    tracks_m = np.array([[(300, 0), place] for place in ((0, 200), (0, 100), (-400, 100))], dtype=np.float32)
+    # One stands by the road. The other stands on the path for the first 300 s of the search, and then leaves it.
+    tracks_m = np.array([[(300, 0), place] for place in ((0, 100), (0, 100), (-400, 100))], dtype=np.float32)
     walkers = Walkers(np.array([1000.0, 1300.0, 1500.0]), tracks_m)
     plan = foot_team_and_car(People.walking(walkers), start_time_s=1000)
     assert [route.pos for route in plan.routes] == pytest.approx([0.5, 0.5])

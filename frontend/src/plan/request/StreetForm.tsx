@@ -10,7 +10,15 @@ import { Fold } from "@/ui/Fold";
 import { Form } from "@/ui/Form";
 import { MethodSelect } from "@/ui/MethodSelect";
 import { NumberField } from "@/ui/NumberField";
-import { type Profile, PROFILES, type SearcherDraft, sectorIdsOf, type StreetDraft, ungrouped, useDrafts } from "./drafts";
+import {
+  type Profile,
+  PROFILES,
+  type SearcherDraft,
+  sectorIdsOf,
+  type StreetDraft,
+  ungrouped,
+  useDrafts,
+} from "./drafts";
 import { GroundField, ScaledField } from "./fields";
 import { Units } from "./Units";
 

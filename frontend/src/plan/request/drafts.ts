@@ -28,7 +28,12 @@ export type DroneDraft = Unit & Omit<Schemas["DroneRequest-Input"], "launch" | "
 export type SearcherDraft = Unit & Omit<Schemas["SearcherRequest-Input"], "start">;
 
 export type Profile = NonNullable<SearcherDraft["profile"]>;
-export const PROFILES: Record<Profile, string> = { foot: "On foot", bike: "By bicycle", car: "By car", ugv: "Ground robot" };
+export const PROFILES: Record<Profile, string> = {
+  foot: "On foot",
+  bike: "By bicycle",
+  car: "By car",
+  ugv: "Ground robot",
+};
 
 /** The ground to search: the whole map, all sectors, or those with these ids. */
 export type Ground = "map" | "sectors" | number[];
