@@ -28,7 +28,7 @@ class Schedule:
     heat_m: tuple[float, float] = (170.0, 8.0)
     give_m: tuple[float, float] = (800.0, 100.0)
     rounds: int = 40
-    work: float = 2e9
+    work: float = 8e8
     polish: float = 0.08
     cull_from: float = 0.9
     meet_from: float = 0.35
