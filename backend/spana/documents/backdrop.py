@@ -18,6 +18,8 @@ from spana_models.landscape.model import Shapes
 AREA = "M0.3 0.3H6.7V2.9H0.3Z"
 _STREET_NAME_PT = 6.2
 _MAIN_ROADS = ("motorway", "trunk", "primary", "secondary", "tertiary")
+# Left blank, it would look like ground with no water, roads or houses.
+_UNMAPPED = Pen("No map data: expect water, roads and houses that are not shown", ('fill="url(#hatch)"',), AREA)
 
 # Bottom up, each with the smallest scale at which it is drawn.
 _PENS: dict[str, tuple[Pen, float]] = {
@@ -74,12 +76,19 @@ def _read(packed: bytes) -> _Basemap:
     return _Basemap(shapes, np.array(layers)[owner], names[owner], shapely.STRtree(shapes))
 
 
+def _outside(view: shapely.Geometry, west: float, south: float, east: float, north: float) -> shapely.Geometry:
+    east += 360 * (east < west)
+    turn = 360 * round((view.centroid.x - (west + east) / 2) / 360)
+    return (view - shapely.box(west + turn, south, east + turn, north)).segmentize(view.length / 100)
+
+
 class Backdrop:
     """What the incident's map data has inside a chart. With no map data, that is nothing."""
 
     def __init__(self, case: CaseFile, chart: Chart) -> None:
         self._chart = chart
         self._shapes, self._layers, self._names = (np.empty(0, dtype=object) for _ in range(3))
+        self._unmapped: shapely.Geometry = shapely.Polygon()
         streets = file_of(case.state, "streets")
         if streets is None or streets.basemap_id is None:
             chart.credit = "The incident has no map data, so no streets or terrain are shown."
@@ -93,6 +102,8 @@ class Backdrop:
         inside = basemap.tree.query(view)
         self._shapes = chart.on_paper(shapely.clip_by_rect(basemap.shapes[inside], *view.bounds))
         self._layers, self._names = basemap.layers[inside], basemap.names[inside]
+        if streets.bounds:
+            self._unmapped = chart.on_paper(_outside(view, *streets.bounds))
         if shapely.is_empty(self._shapes).all():
             chart.credit = "The incident's map data does not reach this ground."
         elif streets.fictional:
@@ -102,6 +113,7 @@ class Backdrop:
 
     def draw(self, *, land_cover: bool = True) -> None:
         """Without `land_cover`, fields and woods stay white, so that a heatmap's shades mean one thing."""
+        self._chart.draw(self._unmapped, _UNMAPPED)
         drawn = set() if land_cover else {"built_up", "open", "forest"}
         for name, (pen, smallest_scale) in _PENS.items():
             layer = name.removeprefix("small_")

@@ -27,9 +27,11 @@ _LEAST_BAR_MM = 18.0
 _POINT_MM = 25.4 / 72
 _NORTH_ARROW = shapely.box(WIDTH_MM - 12, 0, WIDTH_MM, 18)
 _BESIDE = ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1))
-_WAVES = (
+_PATTERNS = (
     '<pattern id="waves" width="2.4" height="1.6" patternUnits="userSpaceOnUse">'
     '<path d="M0 0.4H1.2M1.2 1.2H2.4" stroke="#5b9bc9" stroke-width="0.14"/></pattern>'
+    '<pattern id="hatch" width="3" height="3" patternUnits="userSpaceOnUse">'
+    '<path d="M0 3L3 0" stroke="#aaa" stroke-width="0.12"/></pattern>'
 )
 
 
@@ -63,7 +65,7 @@ def svg_path(shapes: ArrayLike) -> str:
 def _svg(width_mm: float, height_mm: float, elements: Iterable[str]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width_mm} {height_mm}" fill="none" '
-        f'fill-rule="evenodd" stroke-linejoin="round"><defs>{_WAVES}</defs>{"".join(elements)}</svg>'
+        f'fill-rule="evenodd" stroke-linejoin="round"><defs>{_PATTERNS}</defs>{"".join(elements)}</svg>'
     )
 
 
@@ -125,9 +127,14 @@ class Chart:
         self._labels.append({"text": text, "style": style, "size": size_pt, "x": x_mm, "y": y_mm, "angle": angle_deg})
         return True
 
-    def label_beside(self, text: str, style: str, size_pt: float, xy_mm: Floats, gap_mm: float) -> bool:
-        reach_mm = label_size_mm(text, size_pt) / 2 + gap_mm
-        return any(self.label(text, style, size_pt, *(xy_mm + reach_mm * side).tolist()) for side in _BESIDE)
+    def label_beside(
+        self, text: str, style: str, size_pt: float, xy_mm: Floats, gap_mm: float, off: shapely.Geometry | None = None
+    ) -> bool:
+        """The sides that keep the label `off` a line are tried first."""
+        half_mm = label_size_mm(text, size_pt) / 2
+        middles = xy_mm + (half_mm + gap_mm) * _BESIDE
+        crossed = shapely.intersects(off, shapely.box(*(middles - half_mm).T, *(middles + half_mm).T))
+        return any(self.label(text, style, size_pt, *xy) for xy in middles[crossed.argsort(kind="stable")].tolist())
 
     @property
     def _grid_m(self) -> float:

@@ -30,5 +30,7 @@ def draw_heatmap(chart: Chart, heatmap: Heatmap) -> dict[str, Any]:
         f'<image width="{WIDTH_MM}" height="{chart.height_mm}" preserveAspectRatio="none" '
         f'href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
     )
-    low, high = (f"{float(f'{100 * density:.2g}'):g}%" for density in (heatmap.low_per_km2, heatmap.high_per_km2))
-    return {"colours": _RAMP.tolist(), "low": low, "high": high}
+    # A chance of 2300% per km² is right, but reads as a mistake.
+    unit, unit_km2 = ("hectare", 0.01) if heatmap.high_per_km2 > 1 else ("km²", 1.0)
+    low, high = (f"{float(f'{100 * unit_km2 * d:.2g}'):g}%" for d in (heatmap.low_per_km2, heatmap.high_per_km2))
+    return {"colours": _RAMP.tolist(), "unit": unit, "low": low, "high": high}

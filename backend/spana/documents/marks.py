@@ -75,11 +75,11 @@ def name_sectors(case: CaseFile, chart: Chart, largest_pt: float) -> None:
                 chart.label_beside(shortened(name, 12), "sector", size_pt, middle, 1.5)
 
 
-def mark_points(chart: Chart, points: Sequence[tuple[str, Sequence[float]]]) -> None:
-    """Dots at (lon, lat) places, named beside them. A dot with no room for its name is left out."""
+def mark_points(chart: Chart, points: Sequence[tuple[str, Sequence[float]]], line_mm: shapely.Geometry) -> None:
+    """Dots at (lon, lat) places on a line, named beside them. A dot with no room for its name is left out."""
     dots = []
     for (text, _), xy_mm in zip(points, chart.to_paper([place for _, place in points]), strict=True):
-        if chart.label_beside(text, "point", 7.5 if text.isdigit() else 8.5, xy_mm, 0.7):
+        if chart.label_beside(text, "point", 9, xy_mm, 1.0, off=line_mm):
             dots.append(shapely.Point(xy_mm).buffer(0.95, quad_segs=4))
             chart.keep_clear(dots[-1])
     for dot in dots:

@@ -75,12 +75,12 @@ def _map(case: CaseFile, chart: Chart, task: TaskRead, points: Points) -> dict[s
         marks.draw_arrows(chart, shape_mm)
         start, *points, end = points
         is_loop = np.hypot(*np.diff(chart.to_paper([start[1], end[1]]), axis=0)[0]) < 2
-        marks.mark_points(chart, [("Start and end", start[1])] if is_loop else [start, end])
+        marks.mark_points(chart, [("Start and end", start[1])] if is_loop else [start, end], shape_mm)
     else:
         chart.draw(shape_mm, _BOUNDARY)
     marks.mark_evidence(case, chart)
     if points:
-        marks.mark_points(chart, points)
+        marks.mark_points(chart, points, shape_mm.boundary if shape_mm.area else shape_mm)
     marks.name_sectors(case, chart, 13)
     backdrop.name_places(shape_mm)
     return chart.finish()

@@ -241,3 +241,18 @@ def test_ratings_are_exported_once_their_round_is_closed_and_read_back(incident)
     incident.post("/rounds/open/close")
     (read,) = read_ratings(fetch(incident, "/tables/ratings").content, "ratings.csv").sheets
     assert (read.assessor, read.ratings, read.row, read.row_is_percent) == ("Åsa", {"A": 7}, 15, True)
+
+
+def test_ground_beyond_the_map_data_is_marked(incident):
+    corners = [incident.place(-2000, -2000), incident.place(2000, 2000)]
+    nodes = "".join(f'<node id="{n}" lat="{at["lat"]}" lon="{at["lon"]}"/>' for n, at in enumerate(corners, 1))
+    road = '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>'
+    extract = f'<osm version="0.6">{nodes}{road}</osm>'
+    incident.done(answer(incident.upload("/map-files", "road.osm", extract, role="streets")))
+    inside, across = (
+        text_of(sheet(incident, assign(incident, f"Team {x_m}", sector_id=incident.draw(x_m, 0, x_m + 500, 500)["id"])))
+        for x_m in (0, 1800)
+    )
+    assert "OpenStreetMap" in inside
+    assert "No map data" not in inside
+    assert "No map data" in across

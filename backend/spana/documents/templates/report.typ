@@ -22,7 +22,7 @@
 #if data.last_known_point != none { text(fill: quiet)[\ Last known point #data.last_known_point] }
 
 #let heat-key(heat) = [
-  Probability per km², on a log scale: #heat.low
+  Probability per #heat.unit, on a log scale: #heat.low
   #box(baseline: 0.5mm, rect(width: 35mm, height: 2.8mm, stroke: rule, fill: gradient.linear(
     ..heat.colours.map(colour => rgb(..colour)), space: rgb,
   )))
@@ -74,4 +74,4 @@
 
 = Log
 #if data.log_left_out > 0 [The first #data.log_left_out entries are left out. The log's CSV has them all.]
-#listing((12mm, 27mm, 28mm, 1fr, 19mm), ([Entry], [Logged], [By], [What], [Since]), data.log, size: 8pt)
+#listing((12mm, 27mm, 28mm, 1fr, 19mm), ([Entry], [Logged], [By], [What], [Standing]), data.log, size: 8pt)

@@ -37,13 +37,15 @@
 
 #chart(data.map)
 
-= Coordinates
-#listing(
-  (auto, 1fr, auto, auto, auto),
-  (if data.is_area [Corner] else [Point], data.grid, [MGRS], [Degrees (WGS 84)], [Degrees and minutes]),
-  data.points,
-)
-#if data.is_area { text(8pt, fill: quiet)[Between corners, the boundary is the line on the map.] }
+#block(breakable: false)[
+  = Coordinates
+  #listing(
+    (auto, 1fr, auto, auto, auto),
+    (if data.is_area [Corner] else [Point], data.grid, [MGRS], [Degrees (WGS 84)], [Degrees and minutes]),
+    data.points,
+  )
+  #if data.is_area { text(8pt, fill: quiet)[Between corners, the boundary is the line on the map.] }
+]
 
 #if data.turns != () [
   = Turn list
