@@ -40,10 +40,6 @@ SITES = {
     "rural_andorra": Site(42.50925, 1.53536, "N42E001.hgt"),
     "oslo_east": Site(59.91508, 10.74988),
     "pikesville_suburb": Site(39.37775, -76.67980),
-    "porto_alegre": Site(-30.03198, -51.22164, "porto_alegre_elevation.tif"),
-    "portland_grid": Site(45.51982, -122.68430),
-    "herrenberg_old_town": Site(48.59392, 8.86574),
-    "porto_large": Site(41.14568, -8.60729),
 }
 
 
@@ -74,7 +70,7 @@ def ring_errors(simulation: Simulation) -> Floats:
 def calibration(folder: Path) -> None:
     print("| Map | Rows | Mean error | Worst error | Worst row |")
     rows = list(distinct_rows())
-    for name in SITES:
+    for name in list(SITES)[:4]:
         landscape, elevation = load(folder, name)
         ground, errors = survey(landscape, ORIGIN, elevation), []
         for seed, row in enumerate(rows, 1000):

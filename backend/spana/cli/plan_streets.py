@@ -38,7 +38,7 @@ def streets(
     map_file: Annotated[Path, Argument(metavar="MAP", help="An OpenStreetMap extract, such as town.osm.pbf.")],
     start: Annotated[list[str], _each("Where to set out, such as 58.36,15.63.", metavar="POS")],
     out: Annotated[Path | None, Option("-o", "--out", help=".geojson, .gpx or .kml.")] = None,
-    profile: Annotated[str, Option(help="foot, bike, car or ugv (a ground robot).")] = "foot",
+    profile: Annotated[list[str] | None, _each("foot, bike, car or ugv (a ground robot).", "foot")] = None,
     vehicles: Annotated[int | None, _each("Number of teams or vehicles, up to 10.", "1")] = None,
     minutes: Annotated[Numbers, _each("Time limit.", "60")] = None,
     range_km: Annotated[Numbers, _each("Longest route. With --minutes too, the lesser limit holds.")] = None,
@@ -74,8 +74,9 @@ def streets(
     from spana_models.lost_person.prediction import SURVEY_BOUNDS_M
     from spana_models.lost_person.survey import SURVEY_RADIUS_M
     from spana_models.streets.gnn_dqn import WEIGHTS, network_policy
-    from spana_models.streets.planners import check_options, plan_streets
-    from spana_models.streets.problem import People, StreetProblem
+    from spana_models.streets.mixed import plan_mixed
+    from spana_models.streets.planners import check_options
+    from spana_models.streets.problem import People
 
     # Everything that can be refused is refused before the slow work.
     check_outputs((out, ".geojson .json .gpx .kml"), (unreachable, ".geojson .json"))
@@ -88,8 +89,8 @@ def streets(
     rings = None if targets else lost_person.rings(category, terrain, figures)
     frame = Frame(*parse_position(last_known or start[0]))
     starts_m = [tuple(frame.to_metres(parse_position(each).lon_lat).tolist()) for each in start]
-    searchers = _searchers(
-        profile, vehicles, starts_m, minutes, range_km, speed_km_h, detection_radius_m, not no_return
+    profiles, searchers = _searchers(
+        profile or ["foot"], vehicles, starts_m, minutes, range_km, speed_km_h, detection_radius_m, not no_return
     )
     people = _read_targets(targets, frame) if targets else None
     radius_m = max(float(np.hypot(*each.start_m)) + each.range_m for each in searchers)
@@ -97,7 +98,8 @@ def streets(
     with progress_bar() as progress:
         progress(0, "Reading the map")
         landscape = read_landscape(map_file, frame, radius_m if people else max(radius_m, SURVEY_RADIUS_M))
-        network, begin_s = street_network(landscape, profile), 3600 * missing_hours
+        network_of = {name: street_network(landscape, name) for name in dict.fromkeys(profiles)}
+        begin_s = 3600 * missing_hours
         if not people:
             simulation = lost_person.simulate(
                 landscape,
@@ -115,9 +117,16 @@ def streets(
             duration_s = max(each.time_limit_s for each in searchers)
             moments = int(np.clip(duration_s / 30, 2, _MOST_MOMENTS))
             people = People.walking(simulation.replay(begin_s + np.linspace(0, duration_s, moments)))
-        problem = StreetProblem(network, people, searchers, begin_s)
-        plan = plan_streets(
-            problem, planner=planner, effort=effort, seed=seed, weights=weights or WEIGHTS, progress=progress
+        plan = plan_mixed(
+            [network_of[name] for name in profiles],
+            people,
+            searchers,
+            begin_s,
+            planner=planner,
+            effort=effort,
+            seed=seed,
+            network_file=weights or WEIGHTS,
+            progress=progress,
         )
 
     routes = [named_route(f"Route {number}", route, frame) for number, route in enumerate(plan.routes, start=1)]
@@ -135,7 +144,7 @@ def streets(
 
 
 def _searchers(
-    profile: str,
+    profiles: list[str],
     vehicles: int | None,
     starts_m: list[tuple[float, float]],
     minutes: Numbers,
@@ -143,14 +152,16 @@ def _searchers(
     speed_km_h: Numbers,
     sight_m: Numbers,
     returns: bool,
-) -> "tuple[Searcher, ...]":
+) -> "tuple[list[str], tuple[Searcher, ...]]":
+    """The profile of each searcher, and the searchers."""
     from math import inf
 
     from spana_models.landscape.access import find_profile
     from spana_models.streets.problem import MOST_SEARCHERS, SEARCH_SPEED_M_S, Searcher
 
-    find_profile(profile)
-    longest = max(len(values or ()) for values in (starts_m, minutes, range_km, speed_km_h, sight_m))
+    for profile in profiles:
+        find_profile(profile)
+    longest = max(len(values or ()) for values in (profiles, starts_m, minutes, range_km, speed_km_h, sight_m))
     count = longest if vehicles is None else vehicles
     if not 1 <= count <= MOST_SEARCHERS:
         raise InputError(f"--vehicles must be from 1 to {MOST_SEARCHERS}, not {count}.")
@@ -162,11 +173,11 @@ def _searchers(
             raise InputError(f"{option} must be above zero.")
         return values * (count // len(values))
 
-    return tuple(
+    return for_each("--profile", profiles), tuple(
         Searcher(start_m, km_h / 3.6, min(60 * limit_min, 3600 * limit_km / km_h), radius_m, returns)
         for start_m, km_h, limit_min, limit_km, radius_m in zip(
             for_each("--start", starts_m),
-            for_each("--speed-km-h", speed_km_h or [3.6 * SEARCH_SPEED_M_S[profile]]),
+            for_each("--speed-km-h", speed_km_h or [3.6 * SEARCH_SPEED_M_S[profile] for profile in profiles]),
             for_each("--minutes", minutes or [inf if range_km else 60.0]),
             for_each("--range-km", range_km or [inf]),
             for_each("--detection-radius-m", sight_m or [25.0]),

@@ -14,7 +14,7 @@ from scipy.sparse import csgraph
 
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
-from spana_models.landscape.model import Landscape, is_tunnel
+from spana_models.landscape.model import Landscape, densified, is_tunnel
 
 MAX_SECTORS = 300
 SIZE_TOLERANCE = 0.2
@@ -76,9 +76,7 @@ def _web(landscape: Landscape | None, area: shapely.Geometry) -> _Web:
                 kinds_and_lines.append((kind, shape.boundary if layer == "water" else shape))
     clipped = shapely.clip_by_rect([line for _, line in kinds_and_lines], *area.bounds)
     lines, source = shapely.get_parts(clipped, return_index=True)
-    points_m, line_of = shapely.get_coordinates(
-        shapely.segmentize(shapely.simplify(lines, 2), _SPACING_M), return_index=True
-    )
+    points_m, line_of = shapely.get_coordinates(densified(shapely.simplify(lines, 2), _SPACING_M), return_index=True)
     places, node_of = np.unique(points_m @ (1, 1j), return_inverse=True)
     xy_m = np.column_stack([places.real, places.imag])
 

@@ -80,6 +80,13 @@ def polylines(points_m: Floats, offsets: Ints) -> Shapes:
     return np.asarray(shapely.linestrings(points_m, indices=run_of_each(offsets)), dtype=object)
 
 
+def densified(lines: Shapes, spacing_m: Floats | float) -> Shapes:
+    """The lines with points at most `spacing_m` apart. Maps hold ways of no length, on which `segmentize` fails."""
+    dense, has_length = np.array(lines, dtype=object), shapely.length(lines) > 0
+    dense[has_length] = shapely.segmentize(dense[has_length], np.broadcast_to(spacing_m, len(dense))[has_length])
+    return dense
+
+
 def run_of_each(offsets: Ints) -> Ints:
     """The run that each element belongs to, when run i is `offsets[i]:offsets[i + 1]`."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))

@@ -12,7 +12,7 @@ from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
 from spana_models.jit import kernel
 from spana_models.landscape import PROFILES, Feature, Landscape, street_network
-from spana_models.landscape.model import PATH_KINDS, Shapes, is_tunnel, run_of_each
+from spana_models.landscape.model import PATH_KINDS, Shapes, densified, is_tunnel, run_of_each
 from spana_models.lost_person import ground as codes
 from spana_models.lost_person.ground import Ground, Lattice, Routes
 
@@ -115,7 +115,7 @@ def _cover(landscape: Landscape, shapes: dict[tuple[int, int], list[shapely.Geom
     for code in (codes.DRAINAGE, codes.LINEAR, codes.ROAD):
         lines = shapely.clip_by_rect([*shapes[code, 1], *ways.lines[on_grid & (places == code)]], *grid.bounds_m)
         before = cover.copy()
-        mark(shapely.segmentize(lines, grid.cell_m / 2), code)
+        mark(densified(lines, grid.cell_m / 2), code)
         # A stream is mapped on through a lake, and a bridge is crossed by its route alone.
         np.copyto(cover, before, where=before == codes.WATER)
     cover[ndimage.minimum_filter(cover == codes.WATER, 2 * _SHALLOW_CELLS + 1, mode="nearest")] = codes.OPEN_WATER
@@ -178,7 +178,7 @@ def _routes(lines: Shapes, ends: Ints, traits: Floats, grid: Grid, start_m: Floa
     """`ends` names the junctions of each line; `traits` holds its place, whether it is enclosed, and its appeal."""
     # Far from the start walkers are few and their steps can be longer.
     coarseness = np.clip(shapely.distance(lines, shapely.Point(start_m)) / 1500, 1, 4)
-    lines = shapely.segmentize(shapely.simplify(lines, 1.5 * coarseness), _NODE_SPACING_M * coarseness)
+    lines = densified(shapely.simplify(lines, 1.5 * coarseness), _NODE_SPACING_M * coarseness)
     points_m = shapely.get_coordinates(lines)
     offsets = np.concatenate([[0], np.cumsum(shapely.get_num_points(lines))])
     line_of = run_of_each(offsets)

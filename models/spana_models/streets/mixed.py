@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import shapely
 
 from spana_models.landscape import StreetNetwork
 from spana_models.progress import Progress, unwatched
+from spana_models.streets.gnn_dqn import WEIGHTS
 from spana_models.streets.planners import PLANNERS, plan_streets
 from spana_models.streets.problem import People, Searcher, StreetPlan, StreetProblem, StreetRoute
 from spana_models.streets.samples import sample_people
@@ -28,6 +30,7 @@ def plan_mixed(
     planner: str = PLANNERS[0],
     effort: float = 1.0,
     seed: int = 0,
+    network_file: Path = WEIGHTS,
     progress: Progress = unwatched,
 ) -> StreetPlan:
     """`plan_streets` with a network for each searcher.
@@ -37,8 +40,9 @@ def plan_mixed(
     """
     profiles = [name for name in _MOST_RESTRICTED_FIRST if any(network.profile == name for network in networks)]
     everybody = StreetProblem(networks[0], people, searchers, start_time_s)
+    plan_group = partial(plan_streets, planner=planner, effort=effort, seed=seed, network_file=network_file)
     if len(profiles) == 1:
-        return plan_streets(everybody, planner=planner, effort=effort, seed=seed, progress=progress)
+        return plan_group(everybody, progress=progress)
 
     def report(turn: int, share_done: float, doing: str) -> None:
         progress((turn + share_done) / len(profiles), doing)
@@ -57,7 +61,7 @@ def plan_mixed(
             problem = replace(
                 problem, people=People(sample.resting_m, resting, sample.walkers, walking), start_time_s=0
             )
-        plan = plan_streets(problem, planner=planner, effort=effort, seed=seed, progress=partial(report, turn))
+        plan = plan_group(problem, progress=partial(report, turn))
         unreachable += plan.unreachable.geoms
         for index, route in zip(members, plan.routes, strict=True):
             routes[index] = route

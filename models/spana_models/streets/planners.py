@@ -29,13 +29,13 @@ def plan_streets(
     planner: str = PLANNERS[0],
     effort: float = 1.0,
     seed: int = 0,
-    weights: Path = WEIGHTS,
+    network_file: Path = WEIGHTS,
     progress: Progress = unwatched,
 ) -> StreetPlan:
     """Routes that see as much probability as possible, then as early as possible.
 
     The optimiser and the network work for about ten seconds times `effort`. The same problem, effort and seed give
-    the same plan. `weights` is the network that gnn-dqn follows.
+    the same plan. gnn-dqn follows the network in `network_file`.
     """
     check_options(planner, effort, seed)
     progress(0, "Finding who is in sight of each street")
@@ -43,7 +43,7 @@ def plan_streets(
     if planner == "optimiser":
         paths = optimise(field, effort, seed, progress)
     elif planner == "gnn-dqn":
-        paths = best_of_rollouts(field, network_policy(weights), effort, seed, progress).paths
+        paths = best_of_rollouts(field, network_policy(network_file), effort, seed, progress).paths
     else:
         paths = next_street_greedy(field, progress).paths
     progress(1, "Scoring the routes")

@@ -93,6 +93,11 @@ def test_each_searcher_gets_one_line_within_their_own_range(town_anywhere):
     assert "POS" in result.stderr
 
 
+def test_a_car_and_a_team_on_foot_share_one_plan_at_their_own_speeds(town):
+    result = plan(*town, "--profile", "foot", "--profile", "car", "--minutes", 5, "--no-return")
+    assert [line.length for line in lines_m(result.stdout, FRAMES["sweden"])] == pytest.approx([250, 1667], rel=0.1)
+
+
 def test_with_no_targets_the_person_is_simulated_and_routes_return(town):
     result = plan(*town[:2], "--category", "dementia", "--minutes", 10)
     (line,) = lines_m(result.stdout, FRAMES["sweden"])

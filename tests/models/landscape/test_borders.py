@@ -25,7 +25,8 @@ def test_sectors_tile_a_town_at_the_right_size_along_lines_on_the_ground():
 
 def test_a_border_follows_a_crooked_road():
     road = [(1200, -100), (1150, 300), (1350, 700), (1300, 1100)]
-    west, east = propose_sectors(sketch(street(*road, highway="primary")), shapely.box(0, 0, 2500, 1000))
+    of_no_length = street((500, 500), (500, 500))
+    west, east = propose_sectors(sketch(street(*road, highway="primary"), of_no_length), shapely.box(0, 0, 2500, 1000))
     assert west.intersection(east).hausdorff_distance(shapely.LineString(road) & shapely.box(0, 0, 2500, 1000)) < 15
 
 

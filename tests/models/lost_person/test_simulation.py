@@ -169,3 +169,8 @@ def test_impossible_requests_are_refused(town, options, cause):
 def test_branching_needs_a_survivor(walked):
     with pytest.raises(InputError, match="No walker"):
         branch(walked, np.zeros(4000), 60, count=10, seed=0)
+
+
+def test_a_street_of_no_length_does_no_harm():
+    landscape = sketch(street((-500, 0), (0, 0), (500, 0)), street((0, 0), (0, 0)), features=[FIELD])
+    assert ring_errors(simulate(landscape, START, "child-1-3", "urban", hours=0, count=1000), START).max() < 0.05
