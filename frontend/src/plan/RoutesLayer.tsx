@@ -52,6 +52,8 @@ const unreachableStyle: Style = ({ danger }) => ({
   line: { slot: "areas", type: "line", paint: { "line-color": danger, "line-width": 2, "line-dasharray": [1, 1] } },
 });
 
+const isLater = (route: Route) => route.start_s > 0;
+
 /** Routes share their start, so each carries its number where it is farthest from there. */
 function farthestPoint({ line }: Route): Position {
   const [lon0 = 0, lat0 = 0] = line.coordinates[0] ?? [];
@@ -96,12 +98,12 @@ export function RoutesLayer() {
     const look = (route: Route) => ({
       colour: seriesColour(palette, route.number - 1),
       number: route.number,
-      faint: !planning || (picked !== undefined && route !== picked),
+      faint: !planning || (picked ? route !== picked : isLater(route)),
     });
     return {
       lines: routes.map((route) => feature(route.line, look(route))),
       numbers: routes
-        .filter((route) => routes.length > 1 && !look(route).faint)
+        .filter((route) => planning && routes.length > 1 && (!picked || route === picked))
         .map((route) => feature({ type: "Point", coordinates: farthestPoint(route) }, look(route))),
       unreachable:
         planning && plan?.unreachable.length
@@ -121,6 +123,9 @@ export function RoutesLayer() {
           colour={seriesColour(palette, 0)}
           label={`Plan ${plan.number}`}
         />
+        {planning && !picked && plan.routes.some(isLater) && (
+          <LegendEntry symbol="dashes" colour={palette.stale} label="Later sorties" />
+        )}
         <Starts plan={plan} />
         {unreachable.length > 0 && <LegendEntry symbol="dots" colour={palette.danger} label="Cannot be reached" />}
       </>
