@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, SkipValidation
+from pydantic import ConfigDict, Field, SkipValidation
 
 from spana.server.fields import Key, Model, Place, Time
 
@@ -11,6 +11,9 @@ MAX_BATCH_ROWS = 10_000
 
 
 class Reading(Model):
+    # A misspelt `rss_dbm` would otherwise be stored as silence.
+    model_config = ConfigDict(extra="forbid")
+
     time: Time
     lat: float
     lon: float
