@@ -48,10 +48,11 @@ def worker(
     for unknown in set(queues) - set(get_args(Queue)):
         raise InputError(f"There is no queue {unknown!r}. Choose from {', '.join(get_args(Queue))}.")
     settings = settings_with(data_dir=data_dir)
-    prepare(settings).engine.dispose()
+    runtime = prepare(settings)
+    runtime.engine.dispose()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), supervised_workers(settings, cast(list[Queue], queues)):
-        tell(f"Working on: {', '.join(queues)}")
+        tell(f"Working on {', '.join(queues)}, with {runtime.describe()}.")
         while True:
             time.sleep(3600)
 

@@ -47,6 +47,7 @@ def batch(
         from spana.server.serving import prepare
 
         runtime = prepare(settings_with(data_dir=data_dir))
+        tell(f"Handing the jobs to the workers that use {runtime.describe()}.")
         execute = partial(run_on_cluster, timeout_s=60 * timeout_min, runtime=runtime, batch_id=results.batch_id())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -17,6 +17,11 @@ class Runtime:
         self.engine = connect(settings.database)
         self.broker = Broker(settings)
 
+    def describe(self) -> str:
+        """What it is connected to, without passwords."""
+        broker = "Redis" if self.settings.redis_url else f"the embedded broker in {self.settings.data_dir}"
+        return f"the database {self.engine.url.set(query={})} and {broker}"
+
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """One operation: committed whole when the block ends, or not at all."""

@@ -1,10 +1,18 @@
 """Settings, read from `SPANA_*` environment variables."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+_SCHEMES = {
+    "database_url": ("postgresql", "postgres", "postgresql+psycopg", "sqlite"),
+    "redis_url": ("redis", "rediss"),
+    "public_url": ("https", "http"),
+    "api_url": ("https", "http"),
+}
 
 
 class Settings(BaseSettings):
@@ -22,6 +30,19 @@ class Settings(BaseSettings):
     offline: bool = False
     tile_url: str = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
     overpass_url: str = "https://overpass-api.de/api"
+
+    @field_validator(*_SCHEMES)
+    @classmethod
+    def _check_url(cls, url: str | None, field: ValidationInfo) -> str | None:
+        schemes = _SCHEMES[field.field_name or ""]
+        if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+            raise ValueError(f"it must be an address that begins like {schemes[0]}://")
+        try:
+            _ = urlsplit(url or "").port
+        except ValueError:
+            # The library's own message would repeat part of a password.
+            raise ValueError("its port is not a number, or its password has a sign that needs %-encoding") from None
+        return url
 
     @property
     def database(self) -> str:
