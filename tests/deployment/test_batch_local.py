@@ -41,19 +41,15 @@ def test_every_command_runs_past_bad_jobs_and_gives_what_it_gives_alone(spana, i
     result = spana("batch", jobs, "--workers", 2)
     assert result.returncode == 1
     assert "4 done, 2 failed" in result.stderr, result.stdout
+    assert "] wordy failed: Invalid value for '--seed'" in result.stderr
+    assert [name for name, row in summary(inputs).items() if row["pos_percent"]] == ["air", "streets"]
+    assert f"POS {summary(inputs)['air']['pos_percent']}%" in result.stdout
     expected = {"nowhere": "nowhere", "wordy": "--seed", "air": "POS", "streets": "POS", "locate": "Estimate 58.3"}
     for name, words in (expected | {"predict": "prediction.tif holds"}).items():
         assert words in summary(inputs)[name]["result"]
         assert words in result.stdout
-    spana(
-        "plan",
-        "air",
-        inputs / "area.geojson",
-        "--start=58.36,15.63",
-        "--planner=lawn-mower",
-        "-o",
-        inputs / "plan.geojson",
-    )
+    options = ["--start=58.36,15.63", "--planner=lawn-mower", "-o", inputs / "plan.geojson"]
+    spana("plan", "air", inputs / "area.geojson", *options)
     assert (inputs / "jobs-results/air/plan.geojson").read_bytes() == (inputs / "plan.geojson").read_bytes()
 
 

@@ -2,8 +2,10 @@
 
 import json
 import re
+import shlex
 import ssl
 import subprocess
+import sys
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +16,12 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from spana.server.broker import CHANGES_CHANNEL
 from spana.server.settings import Settings
 from tests.deployment.kit import QUICK, running, write_jobs
 from tests.support.incident import Incident, answer
 from tests.support.server import PASSWORD, browser_client
-from tests.support.services import free_port, program, running_postgres, running_redis
+from tests.support.services import Postgres, free_port, program, running_postgres, running_redis
 from tests.support.waiting import wait_for
 
 ROOT = Path(__file__).parents[2]
@@ -140,7 +143,7 @@ def deployment(services, tmp_path_factory):
         options = {"headers": {"X-Spana": "1"}, "timeout": 120, "trust_env": False}
         deployment.front = stack.enter_context(httpx.Client(base_url=url, verify=deployment.tls, **options))
         wait_for(lambda: answers(deployment.front), "the front")
-        deployment.redis = redis
+        deployment.postgres, deployment.redis = postgres, redis
         yield deployment
 
 
@@ -180,7 +183,10 @@ def test_behind_the_front_cookies_are_secure_and_other_sites_get_no_socket(deplo
 
 def test_work_sent_to_one_api_is_seen_live_on_the_other(deployment, first_account):
     incident = Incident(deployment.second, exercise=True)
-    with watch(deployment, incident) as socket:
+    # Each process would see the change within a second without Redis too, so its part is checked apart.
+    wait_for(lambda: deployment.redis.client.pubsub_numsub(CHANGES_CHANNEL)[0][1] == 2, "both to subscribe")
+    with watch(deployment, incident) as socket, deployment.redis.client.pubsub() as changes:
+        changes.subscribe(CHANGES_CHANNEL)
 
         def until(condition):
             while not condition(json.loads(socket.recv(400))):
@@ -189,15 +195,24 @@ def test_work_sent_to_one_api_is_seen_live_on_the_other(deployment, first_accoun
         until(lambda message: message["type"] == "situation")
         incident.draw_row(2)
         until(lambda message: len((message.get("situation", {}).get("odds") or {}).get("sectors", ())) == 2)
+        wait_for(lambda: changes.get_message(ignore_subscribe_messages=True), "a change to be published")
     plan = incident.plan(planner="mdp")
     assert plan["routes"]
     assert answer(deployment.front.get(f"/incidents/{incident.id}/plans/{plan['id']}")) == plan
     incident.done(incident.post("/simulation", plan_id=plan["id"], speed_up=100, seed=1))
+    assert [*deployment.folder.glob("*-worker/*"), *deployment.folder.glob("api/*")] == []
 
 
 def test_a_batch_runs_on_the_batch_worker(deployment, inputs):
     assert deployment.run("migrate", "spana", "batch", write_jobs(inputs, job=QUICK), "--cluster") == 0
     assert json.loads((inputs / "jobs-results/job/plan.geojson").read_text())["features"]
+
+
+def test_a_backup_is_piped_into_a_restore(deployment, first_account):
+    empty, spana = deployment.postgres.new_database(), shlex.join([sys.executable, "-m", "spana"])
+    both = f"{spana} backup - | SPANA_DATABASE_URL={empty} {spana} restore -"
+    assert deployment.run("migrate", "bash", "-o", "pipefail", "-c", both) == 0
+    assert Postgres(empty).execute("SELECT FROM accounts WHERE username = 'coordinator'") == "SELECT 1"
 
 
 def test_health_checks_pass_and_notice_a_lost_broker(deployment):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
@@ -17,6 +18,8 @@ from spana.formats.text import tidy
 from spana_models.progress import Progress
 
 Execute = Callable[[dict[str, Order], ReadInput], Generator[tuple[str, Outcome], None, None]]
+
+_POS = re.compile(r"(?:POS|Chance of finding.*?) (\d+\.\d+)%")
 
 
 @dataclass
@@ -71,23 +74,31 @@ class Results:
         return record
 
 
-def run_batch(batch: Batch, results: Results, execute: Execute, *, redo: bool, progress: Progress) -> dict[str, Record]:
-    """Run what is not done already. Return every job's record, in the file's order."""
-    records = {name: results.store(name, "", Outcome(True, why)) for name, why in batch.refused.items()}
-    if not redo:
-        records |= {name: kept for name, order in batch.orders.items() if (kept := results.still_good(name, order))}
+def run_batch(
+    batch: Batch, results: Results, execute: Execute, *, redo: bool, progress: Progress, tell: Callable[[str], None]
+) -> dict[str, Record]:
+    """Run what is not done already, and tell of each job as it ends. Return every job's record, in the file's order."""
+    # If this run is interrupted, the last one's summary must not be taken for its own.
+    (results.folder / SUMMARY).unlink(missing_ok=True)
+    reusable = {} if redo else batch.orders
+    records = {name: kept for name, order in reusable.items() if (kept := results.still_good(name, order))}
 
     def report() -> None:
-        failed = sum(record.state == "failed" for record in records.values())
-        doing = f"{len(records)} of {len(batch.names)} jobs" + (f", {failed} failed" if failed else "")
-        progress(len(records) / len(batch.names), doing)
+        progress(len(records) / len(batch.names), f"{len(records)} of {len(batch.names)} jobs")
+
+    def end(name: str, fingerprint: str, outcome: Outcome) -> None:
+        record = records[name] = results.store(name, fingerprint, outcome)
+        how = f"failed: {record.message}" if outcome.failed else f"done in {record.duration_s:.1f} s"
+        tell(f"[{len(records)}/{len(batch.names)}] {name} {how}")
+        report()
 
     report()
+    for name, why in batch.refused.items():
+        end(name, "", Outcome(True, why))
     waiting = {name: order for name, order in batch.orders.items() if name not in records}
     with closing(execute(waiting, batch.read_input)) as outcomes:
         for name, outcome in outcomes:
-            records[name] = results.store(name, waiting[name].fingerprint, outcome)
-            report()
+            end(name, waiting[name].fingerprint, outcome)
     in_order = {name: records[name] for name in batch.names}
     (results.folder / SUMMARY).write_bytes(_summary(batch, in_order))
     return in_order
@@ -95,8 +106,8 @@ def run_batch(batch: Batch, results: Results, execute: Execute, *, redo: bool, p
 
 def _summary(batch: Batch, records: dict[str, Record]) -> bytes:
     keys = list(dict.fromkeys(key for swept in batch.swept.values() for key in swept))
-    rows = [
-        [name, record.state, record.duration_s, *(batch.swept[name].get(key, "") for key in keys), record.message]
-        for name, record in records.items()
-    ]
-    return write_csv(["job", "state", "seconds", *keys, "result"], rows)
+    rows = []
+    for name, record in records.items():
+        swept, pos = (batch.swept[name].get(key, "") for key in keys), _POS.match(record.message)
+        rows.append([name, record.state, record.duration_s, *swept, float(pos[1]) if pos else "", record.message])
+    return write_csv(["job", "state", "seconds", *keys, "pos_percent", "result"], rows)

@@ -52,7 +52,7 @@ def batch(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress_bar() as progress:
-            records = run_batch(wanted, results, execute, redo=redo, progress=progress)
+            records = run_batch(wanted, results, execute, redo=redo, progress=progress, tell=tell)
     except KeyboardInterrupt:
         tell("Stopped. Run the same command to carry on from here.")
         raise
