@@ -24,9 +24,9 @@ COPY . .
 RUN uv pip install --no-deps .
 
 FROM python:3.11-slim-bookworm AS spana
-# rasterio's and osmium's wheels expect the system's expat.
+# rasterio's and osmium's wheels expect the system's expat. The fonts let a PDF print a name in any common script.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libexpat1 \
+    && apt-get install --yes --no-install-recommends libexpat1 fonts-liberation2 fonts-noto-core fonts-wqy-microhei \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home spana \
     && install -d -o spana -g spana /var/lib/spana /var/cache/spana

@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 from urllib.parse import urlsplit
 
 import httpx
@@ -16,7 +17,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from spana.server.broker import CHANGES_CHANNEL
+from spana.server.broker import CHANGES_CHANNEL, Queue
 from spana.server.settings import Settings
 from tests.deployment.kit import QUICK, running, write_jobs
 from tests.support.incident import Incident, answer
@@ -49,6 +50,12 @@ def test_nothing_starts_on_a_default_secret(missing):
 def test_only_the_front_is_published_and_every_lasting_service_is_checked(services):
     assert [name for name, service in services.items() if "ports" in service] == ["front"]
     assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
+
+
+def test_every_queue_has_a_worker(services):
+    commands = [service["command"] or [] for service in services.values()]
+    served = {queue for command in commands if command[:2] == ["spana", "worker"] for queue in command[2:]}
+    assert served == set(get_args(Queue))
 
 
 def test_remote_workers_open_ports_on_the_private_address_alone():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import typer
 
+from spana.batch.jobs_file import read_batch
 from spana.cli import app
 from tests.support.incident import answer
 from tests.support.server import running_server
@@ -35,3 +36,12 @@ def test_every_command_has_an_example():
 
     examples = "".join(blocks("command-line.md", "(?:sh|console)"))
     assert [name for name in names(typer.main.get_command(app), "spana") if name not in examples] == []
+
+
+def test_the_batch_example_has_eight_jobs_that_can_run(tmp_path):
+    [jobs] = blocks("command-line.md", "toml")
+    (tmp_path / "jobs.toml").write_text(jobs)
+    for name in ("town.osm.pbf", "sectors.geojson", "flight.csv"):
+        (tmp_path / name).touch()
+    batch = read_batch(tmp_path / "jobs.toml")
+    assert (len(batch.orders), batch.refused) == (8, {})
