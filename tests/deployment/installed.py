@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from tests.support.waiting import wait_for
 
 
 def check_demo(spana, folder):
-    with running_server(folder, "--demo", command=[spana]) as server, server.sign_in() as client:
+    with running_server(folder, "--demo", command=[spana]) as server, closing(server.sign_in()) as client:
         page = httpx.get(server.url, trust_env=False).raise_for_status().text
         httpx.get(server.url + re.search(r'src="(/[^"]+\.js)"', page)[1], trust_env=False).raise_for_status()
         [listed] = answer(client.get("/incidents"))

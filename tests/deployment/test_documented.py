@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import typer
@@ -22,7 +23,7 @@ def blocks(page, language):
 
 def test_the_ground_station_example_prints_what_the_page_says(tmp_path):
     [code], [printed] = (blocks("ground-station-api.md", language) for language in ("python", "text"))
-    with running_server(tmp_path, "--demo") as server, server.sign_in() as client:
+    with running_server(tmp_path, "--demo") as server, closing(server.sign_in()) as client:
         [demo] = answer(client.get("/incidents"))
         station = answer(client.post(f"/incidents/{demo['id']}/stations", json={"name": "Drone 1"}))
         environment = os.environ | {"SERVER": server.url, "SPANA_STATION_TOKEN": station["token"], "no_proxy": "*"}

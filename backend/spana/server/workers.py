@@ -49,7 +49,7 @@ def _start(queue: Queue, settings: Settings) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         process_group=0,
     )
-    if queue != "filter":
+    if sys.platform != "win32" and queue != "filter":
         os.setpriority(os.PRIO_PROCESS, worker.pid, os.getpriority(os.PRIO_PROCESS, 0) + YIELDING)
     return worker
 
