@@ -12,6 +12,7 @@ from spana.exercises.simulation import simulate_flight
 from spana.jobs.running import Work, run_job
 from spana.mapdata.jobs import download_map, take_in_map_file
 from spana.plans.air import make_air_plan
+from spana.plans.common import prepare_planning
 from spana.plans.streets import make_street_plan
 from spana.sectors.proposal import make_sectors
 from spana.server.broker import JOB_TASK, REFRESH_TASK
@@ -25,6 +26,7 @@ from spana_workers.warming import warm_up
 WORK: dict[str, Work] = {
     "air_plan": make_air_plan,
     "street_plan": make_street_plan,
+    "plan_preparation": prepare_planning,
     "map_views": make_map_views,
     "explanation": make_explanation,
     "geotiff": make_geotiff,

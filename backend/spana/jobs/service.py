@@ -20,6 +20,7 @@ from spana.server.topics import announce
 JobKind = Literal[
     "air_plan",
     "street_plan",
+    "plan_preparation",
     "map_views",
     "explanation",
     "geotiff",

@@ -23,6 +23,13 @@ def current_map(db: Session, attempt: Attempt, ahead_s: float = 0.0) -> tuple[Re
     return replayer.replay(db, replayer.state(db, incident), now_s + ahead_s), now_s
 
 
+def prepare_planning(attempt: Attempt) -> None:
+    """Leaves the map among this worker's checkpoints, where the next plan finds it."""
+    with attempt.runtime.transaction() as db:
+        current_map(db, attempt)
+    attempt.finish({})
+
+
 def start_m(state: IncidentState, place: Place | None) -> tuple[float, float]:
     point = state.latest(LastKnownPoint)
     start = place or (point.body if point else None)

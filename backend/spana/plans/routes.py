@@ -40,6 +40,12 @@ def list_plans(db: Db, state: ViewedState) -> list[PlanRead]:
     return [PlanRead(**dict(plan), stale=store.is_stale(plan, state)) for plan in plans]
 
 
+@router.post("/preparations", status_code=202)
+def prepare_for_planning(log: CoordinatorWriter) -> JobRead:
+    """Optional. A plan worker reads the map ahead of a request, which saves the first plan a few seconds."""
+    return submit_as(log, "plan_preparation", Model())
+
+
 @router.post("/air", status_code=202)
 def request_air_plan(log: CoordinatorWriter, request: AirPlanRequest) -> JobRead:
     return submit_as(log, "air_plan", request)

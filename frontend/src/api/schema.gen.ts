@@ -1194,6 +1194,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/incidents/{incident_id}/plans/preparations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Prepare For Planning
+         * @description Optional. A plan worker reads the map ahead of a request, which saves the first plan a few seconds.
+         */
+        post: operations["prepare_for_planning"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/incidents/{incident_id}/plans/air": {
         parameters: {
             query?: never;
@@ -3028,7 +3048,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "air_plan" | "street_plan" | "map_views" | "explanation" | "geotiff" | "sector_proposal" | "map_file" | "map_download" | "simulated_flight";
+            kind: "air_plan" | "street_plan" | "plan_preparation" | "map_views" | "explanation" | "geotiff" | "sector_proposal" | "map_file" | "map_download" | "simulated_flight";
             /**
              * State
              * @enum {string}
@@ -7020,6 +7040,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PlanRead"][];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    prepare_for_planning: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRead"];
                 };
             };
             /** @description Refused, with the reason */

@@ -137,6 +137,12 @@ def test_a_bad_map_file_fails_with_its_cause(incident):
     assert incident.get()["map_files"] == []
 
 
+def test_a_worker_reads_the_map_ahead_of_a_plan_and_stores_nothing(incident):
+    revision = incident.get()["revision"]
+    incident.done(incident.post("/plans/preparations"))
+    assert (incident.get("/plans"), incident.get()["revision"]) == ([], revision)
+
+
 def test_tiles_are_served_by_range(incident):
     incident.done(answer(incident.upload("/map-files", "map.pmtiles", b"PMTiles\x03abcdef", role="tiles")))
     response = incident.request("GET", "/tiles.pmtiles", headers={"Range": "bytes=8-99"})

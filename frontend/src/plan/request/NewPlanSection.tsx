@@ -1,5 +1,7 @@
 import { SegmentedControl } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
+import { api, send } from "@/api/client";
 import { useIncident, useIsCoordinator } from "@/incident/context";
 import { JobStatus } from "@/jobs/JobStatus";
 import { isUnfinished, useJobs } from "@/jobs/queries";
@@ -15,6 +17,17 @@ const KINDS: { value: Plan["kind"]; label: string }[] = [
   { value: "air", label: "Drones" },
   { value: "streets", label: "Street teams" },
 ];
+
+/** Has a worker read the map while the form is being filled in. If that fails, so will the plan, and it says why. */
+function Preparation() {
+  const path = { incident_id: useIncident().id };
+  useQuery({
+    queryKey: ["plan preparation", path],
+    queryFn: () => send(api.POST("/api/v1/incidents/{incident_id}/plans/preparations", { params: { path } })),
+    refetchOnWindowFocus: false,
+  });
+  return null;
+}
 
 export function NewPlanSection() {
   const placed = useIncident().last_known_point !== null;
@@ -51,6 +64,7 @@ export function NewPlanSection() {
         {!open && <ReplanButton />}
         {showForm && (
           <>
+            <Preparation />
             <SegmentedControl aria-label="Plan for" data={KINDS} value={kind} onChange={(kind) => edit({ kind })} />
             {kind === "air" ? <AirForm onSent={onSent} /> : <StreetForm onSent={onSent} />}
           </>
