@@ -26,6 +26,7 @@ MOST_ROWS = 1200
 """Older rows are thinned beyond this, so that an answer takes no longer after an hour than after twenty minutes."""
 
 FRAME_REACH_M = 100_000.0
+CLOCK_GLITCH_S = 600.0
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,15 @@ class _Scene:
     rows: Readings = field(default_factory=lambda: Readings.joined([]))
     flights: dict[int, _Flight] = field(default_factory=dict)
 
+    def add(self, new: Readings) -> None:
+        """Forget the last row if it is far ahead of all others, or every later row would count as a late one."""
+        others_s = self.rows.time_s[:-1].max(initial=new.time_s[0])
+        if len(self.rows) and self.rows.time_s[-1] > others_s + CLOCK_GLITCH_S:
+            self.rows = self.rows[:-1]
+            for flight in self.flights.values():
+                flight.time_s = min(flight.time_s, self.rows.time_s.max(initial=-math.inf))
+        self.rows = Readings.joined([self.rows, new])
+
 
 class Follower:
     """Every answer has the same keys. A row that cannot be used gets the last answer again, with `refused` set."""
@@ -85,7 +95,7 @@ class Follower:
             return self._answer | {"refused": row.refused[0]}
         scene = self._scene_for(row)
         new = row.readings(scene.frame, self._receiver_numbers)
-        scene.rows = Readings.joined([scene.rows, new])
+        scene.add(new)
         readings = scene.rows.cleaned()
         if len(scene.rows) > 1.5 * MOST_ROWS:
             scene.rows = readings = readings.thinned(MOST_ROWS)

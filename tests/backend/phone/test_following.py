@@ -70,3 +70,9 @@ def test_regions_are_valid_geojson_anywhere(lat, lon):
 def test_an_impossible_briefing_is_refused(briefing):
     with pytest.raises(InputError):
         Briefing(**briefing)
+
+
+def test_one_row_from_the_future_does_not_freeze_the_drone():
+    rows = northwards(20)
+    clean = answers(rows, range_m=1000)[-1]
+    assert answers([*rows[:6], "90000,58.4005,15.6,30,", *rows[6:]], range_m=1000)[-1] == clean
