@@ -18,7 +18,7 @@ from spana.formats.signal_log import read_signal_log, stream_signal_log
 from spana.geo.frame import Frame
 from spana.phone.following import Briefing, Follower
 from spana_models.arrays import Floats
-from spana_models.radio import field, propagation, spots
+from spana_models.radio import contacts, field, propagation, spots
 from spana_models.radio.channel import Channel
 from spana_models.radio.locating import locate
 from spana_models.radio.readings import Readings
@@ -33,14 +33,17 @@ CHANNELS: dict[str, dict[str, Any]] = {
     "Open to wooded": {},
     "Null overhead": {"overhead_null": 3, "lobe_db": 2},
     "Two rays, body shadow": {"reflection": 0.6, "lobe_db": 3},
+    "Muffled by 15 dB": {"power_dbm": -50},
     "7 dB shadows, 8 m wide": {"shadowing_db": 7, "correlation_m": 8},
     "7 dB shadows, 150 m wide": {"shadowing_db": 7, "correlation_m": 150},
 }
 
 ALTERNATIVES: dict[str, tuple[object, str, object]] = {
-    "even antennas only": (field, "ANTENNAS", field.ANTENNAS[:1]),
-    "patterned antennas only": (field, "ANTENNAS", field.ANTENNAS[1:]),
-    "one kind of ground": (field, "CLUTTERS", (propagation.TYPICAL,)),
+    "even antennas likelier": (field, "EQUIPMENT", [replace(kind, upright_share=0.35) for kind in field.EQUIPMENT]),
+    "no pattern": (field, "UPRIGHT_PATTERN", ()),
+    "strong lobes": (field, "UPRIGHT_PATTERN", ((1.2, 0.5), (0, 3), (0, 3))),
+    "fewer spots": (contacts, "MOST_SPOTS", 48),
+    "one kind of ground": (field, "CLUTTERS", {propagation.TYPICAL: 1.0}),
     "no drop-outs": (propagation, "DROPOUT_MARGIN_DB", math.inf),
     "eager drop-outs": (propagation, "DROPOUT_SLOPE_DB_M", 0.1),
     "mean of each spot": (spots, "SOFT_MAXIMUM_DB", 30.0),

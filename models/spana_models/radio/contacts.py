@@ -16,7 +16,7 @@ GAP_M = 1200.0
 """Packets with this much quiet ground between them are not from one phone at rest."""
 
 MOST_CONTACTS = 4
-MOST_SPOTS = 64
+MOST_SPOTS = 96
 BURST_S = 3.0
 """A phone's scan is a burst of packets, which counts as one sign of life."""
 

@@ -1,4 +1,4 @@
-"""The default estimator: a mixture over kinds of ground, antennas and calibration, for a phone at rest or on foot."""
+"""The default estimator: a mixture over kinds of ground, antennas and equipment, for a phone at rest or on foot."""
 
 import math
 from dataclasses import dataclass
@@ -18,29 +18,35 @@ Normal = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """What the receiver's numbers mean. A phone is seldom farther than `reach_m` from where it is loudest."""
+class Equipment:
+    """A kind of transmitter and receiver. A phone is seldom farther than `reach_m` from where it is loudest.
+
+    `upright_share` is the chance of an upright antenna. The others are taken to hear evenly in all directions.
+    """
 
     share: float
     power_at_1_m_db: Normal
     exponent: Normal
     reach_m: float
+    upright_share: float
 
 
-@dataclass(frozen=True)
-class Antennas:
-    """The coefficients of the dip overhead and of the lobe to the east and north, or none for an even pattern."""
+CLUTTERS = {
+    Clutter(3, 20, 2.5): 0.23,
+    Clutter(4, 40, 2): 0.23,
+    TYPICAL: 0.23,
+    Clutter(6.5, 40, 2): 0.23,
+    Clutter(6, 100, 2): 0.08,
+}
+"""Kinds of ground, and the share of each."""
 
-    share: float
-    pattern: tuple[Normal, ...]
-
-
-CLUTTERS = (Clutter(3, 20, 2.5), TYPICAL, Clutter(8, 40, 4), Clutter(7, 120, 3))
-CALIBRATIONS = (
-    Calibration(0.8, (-34, 7), (2.45, 0.4), reach_m=250),  # A phone's Wi-Fi, in true dBm.
-    Calibration(0.2, (0, 40), (2.8, 0.7), reach_m=120),  # Any radio, in relative dB.
+EQUIPMENT = (
+    Equipment(0.55, (-34, 4.5), (2.45, 0.25), reach_m=160, upright_share=0.3),  # A phone's Wi-Fi, in true dBm.
+    Equipment(0.25, (-42, 8), (2.5, 0.4), reach_m=120, upright_share=0.35),  # The same, under a body or a roof.
+    Equipment(0.2, (0, 40), (2.8, 0.7), reach_m=120, upright_share=0.95),  # A software radio, in relative dB.
 )
-ANTENNAS = (Antennas(0.65, ()), Antennas(0.35, ((1.2, 0.5), (0, 2), (0, 2))))
+UPRIGHT_PATTERN: tuple[Normal, ...] = ((1.2, 0.4), (0, 1.4), (0, 1.4))
+"""The coefficients of an upright antenna's dip overhead, and of its lobe to the east and north."""
 
 WALKING_SHARE = 0.05
 """Assumed: the share of people who are on the move when their phone is heard."""
@@ -72,13 +78,15 @@ def _chance_of_packets(contact: Contact, phones_m: Floats) -> Floats:
     terms = trend_terms(spots.xyz_m, phones_m)
     least_loss_db = terms[0, spots.level_db > spots.level_db.max() - LOUD_DB].max(axis=0)
     to_loud_m2 = 10 ** (least_loss_db / -5)
-    regressions = [Regression(spots.level_db, terms, noise.covariance(clutter)) for clutter in CLUTTERS]
+    grounds = [(Regression(spots.level_db, terms, noise.covariance(kind)), share) for kind, share in CLUTTERS.items()]
     logs: list[Floats] = []
-    for calibration in CALIBRATIONS:
-        within_reach = -2 * np.log1p(to_loud_m2 / calibration.reach_m**2)
-        for antennas in ANTENNAS:
-            priors = np.array([calibration.power_at_1_m_db, calibration.exponent, *antennas.pattern], dtype=np.float64)
-            log_share = within_reach + math.log(calibration.share * antennas.share)
-            logs += [regression.log_evidence(priors) + log_share for regression in regressions]
+    for equipment in EQUIPMENT:
+        within_reach = -2 * np.log1p(to_loud_m2 / equipment.reach_m**2)
+        for share, pattern in ((1 - equipment.upright_share, ()), (equipment.upright_share, UPRIGHT_PATTERN)):
+            priors = np.array([equipment.power_at_1_m_db, equipment.exponent, *pattern], dtype=np.float64)
+            logs += [
+                regression.log_evidence(priors) + within_reach + math.log(equipment.share * share * ground_share)
+                for regression, ground_share in grounds
+            ]
     log = np.array(logs)
     return np.asarray(np.exp(log - log.max()).sum(axis=0))

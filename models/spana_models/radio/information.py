@@ -12,32 +12,31 @@ PHONES = 64
 """Positions drawn from the fix, evenly by probability."""
 
 SPAN = 1.5
-SPAN_LIMITS_M = (80.0, 200.0)
-"""Waypoints are tried this far around the estimate, farther for a vaguer fix."""
+SPAN_LIMITS_M = (160.0, 200.0)
+"""Waypoints are tried this far around the estimate, farther for a vaguer fix. Even a tight fix needs some far ones: only
+a fainter signal there rules out a louder phone farther off."""
 
 LOYALTY = 1.5
 """The waypoint being flown to stands until another is this much better, so that a pilot can follow the advice."""
 
-TURN_M = 15.0
+TURN_M = 50.0
 """The distance that a turn costs."""
 
 NOISE_DB2 = 12.0
 INAUDIBLE_DB = -3.0
 ELBOW_ROOM_M = 60.0
-KIND = 0.0
-DWELL = 15.0
-HORIZON = 0.0
-SHARP = 0.0
+
+IN_VAIN_S = 15.0
+"""Listening near a place for this long, and hearing nothing, halves its worth."""
 
 _LEG_SHARES = np.array([0.3, 0.55, 0.8, 1.0])
 _SEEDS = np.arange(40)
-_SUNFLOWER = (np.sqrt(_SEEDS / len(_SEEDS)) * np.array([np.cos(2.39996 * _SEEDS), np.sin(2.39996 * _SEEDS)])).T
+_SUNFLOWER = ((_SEEDS / len(_SEEDS)) ** 0.8 * np.array([np.cos(2.39996 * _SEEDS), np.sin(2.39996 * _SEEDS)])).T
 
 
 def most_informative(fix: Fix, readings: Readings, drone: Drone) -> Floats:
     """Return the waypoint with the most information per metre on the straight leg to it."""
-    mass = fix.belief.mass * fix.belief.density**SHARP
-    phones_m = fix.belief.points_m[np.searchsorted(np.cumsum(mass / mass.sum()), (np.arange(PHONES) + 0.5) / PHONES)]
+    phones_m = fix.belief.points_m[np.searchsorted(np.cumsum(fix.belief.mass), (np.arange(PHONES) + 0.5) / PHONES)]
     spread_m = np.sort(np.hypot(*(phones_m - fix.xy_m).T))[int(0.7 * PHONES)]
     waypoints_m = fix.xy_m + np.clip(SPAN * spread_m, *SPAN_LIMITS_M) * _SUNFLOWER
     if drone.previous_goto_m is not None:
@@ -48,11 +47,7 @@ def most_informative(fix: Fix, readings: Readings, drone: Drone) -> Floats:
     places_m = (drone.xy_m + legs_m[:, None] * _LEG_SHARES[:, None]).reshape(-1, 2)
     length_m = np.hypot(*legs_m.T)
     nats = (_information(fix, phones_m, places_m, drone) * _freshness(readings, places_m)).reshape(len(legs_m), -1)
-    worth = (
-        (nats.mean(axis=1) * length_m + nats[:, -1] * HORIZON)
-        / (length_m + HORIZON + TURN_M)
-        * (length_m > drone.speed_m_s)
-    )
+    worth = nats.mean(axis=1) * length_m / (length_m + TURN_M) * (length_m > drone.speed_m_s)
     if drone.previous_goto_m is not None:
         worth[-1] *= LOYALTY
     return np.asarray(waypoints_m[np.argmax(worth)])
@@ -64,7 +59,7 @@ def _freshness(readings: Readings, places_m: Floats) -> Floats:
     rows = np.searchsorted(readings.time_s, moments_s[moments_s >= readings.time_s[0]])
     silent_m = readings.xy_m[rows[np.isnan(readings.rss_dbm[rows])]]
     apart_m2 = (places_m[:, :1] - silent_m[:, 0]) ** 2 + (places_m[:, 1:] - silent_m[:, 1]) ** 2
-    return np.asarray(1 / (1 + 3.0 * np.exp(-apart_m2 / 50**2).sum(axis=1) / DWELL))
+    return np.asarray(1 / (1 + 3.0 * np.exp(-apart_m2 / 50**2).sum(axis=1) / IN_VAIN_S))
 
 
 def _information(fix: Fix, phones_m: Floats, places_m: Floats, drone: Drone) -> Floats:
@@ -78,8 +73,6 @@ def _information(fix: Fix, phones_m: Floats, places_m: Floats, drone: Drone) -> 
     margin_db = np.maximum(margin_db, INAUDIBLE_DB)
     signal = margin_db.var(axis=1)
     nats = np.log1p(signal / (shadowing_db2 + NOISE_DB2))
-    if KIND:
-        nats *= np.mean(1 / (1 + np.exp(-(margin_db - 3) / 3)), axis=1) ** KIND
     if drone.no_fly is not None:
         nats *= ~shapely.contains_xy(drone.no_fly, *places_m.T)
     for other_m in drone.others_goto_m:

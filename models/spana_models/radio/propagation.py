@@ -20,7 +20,7 @@ VERTICAL_STRETCH = 4.0
 """Shadowing changes this much faster with height than across the ground, since obstacles are wider than tall."""
 
 DROPOUT_SLOPE_DB_M = 0.2
-DROPOUT_MARGIN_DB = 3.0
+DROPOUT_MARGIN_DB = 5.0
 """The most that a level plausibly falls from one spot to another, per metre and at no distance."""
 
 RECEIVER_OFFSET_DB = 6.0

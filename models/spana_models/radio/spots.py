@@ -13,7 +13,7 @@ FINEST_M = 15.0
 FOVEA_M = 200.0
 """Spots are smallest within this distance of the centre, and grow in proportion to the distance beyond it."""
 
-SOFT_MAXIMUM_DB = 3.0
+SOFT_MAXIMUM_DB = 2.0
 """Fades and the airframe take far more off a signal than they ever add, so a spot's level leans to its loudest."""
 
 MOST_PERIODS = 6

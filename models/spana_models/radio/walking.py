@@ -56,9 +56,11 @@ def allow_for_walking(contact: Contact, at_rest: Surface, walking_share: float) 
     rested, walked = (Surface.smoothed(x_m, y_m, weights) for weights in (resting, walking))
 
     areas = np.outer(np.gradient(y_m), np.gradient(x_m)).ravel()
-    walks = walking_share * (walking @ areas) / ((walking_share * walking + (1 - walking_share) * resting) @ areas)
-    agreement = float(at_rest.mass.ravel() @ rested.at(at_rest.points_m)) * MOVED_M2
-    moved = (1 - walks) * MOVED_SHARE / (agreement + MOVED_SHARE) if first > 0 else 0.0
+    agreement = float(at_rest.mass.ravel() @ rested.at(at_rest.points_m)) * MOVED_M2 if first > 0 else np.inf
+    # Older packets that disagree count against resting. Ones that agree earn nothing, as the two fits share packets.
+    rest_share = (1 - walking_share) * min(agreement + MOVED_SHARE, 1)
+    walks = walking_share * (walking @ areas) / ((walking_share * walking + rest_share * resting) @ areas)
+    moved = (1 - walks) * MOVED_SHARE / (agreement + MOVED_SHARE)
     stays = 1 - walks - moved
     east_m, north_m = (0, 0) if stays > 0.5 else walked.middle_m - at_rest.middle_m
     x_m, y_m = at_rest.x_m + east_m, at_rest.y_m + north_m

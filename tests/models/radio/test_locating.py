@@ -57,9 +57,12 @@ def test_hovering_never_shrinks_the_region(seconds):
     assert not fix.pinned_down
 
 
-def test_relative_decibels_give_nearly_the_same_fix():
+def test_relative_decibels_find_the_phone_whatever_their_offset():
     readings = flown(Channel(**CALM))
-    assert math.dist(locate(replace(readings, rss_dbm=readings.rss_dbm + 95)).xy_m, locate(readings).xy_m) < 5
+    fix, other = (locate(replace(readings, rss_dbm=readings.rss_dbm + offset_db)) for offset_db in (60, 95))
+    assert math.dist(fix.xy_m, other.xy_m) < 2
+    assert math.dist(fix.xy_m, PHONE_M) < 15
+    assert holds(fix)
 
 
 @pytest.mark.parametrize("offset_db", [12, 90])
@@ -98,10 +101,13 @@ def test_packets_minutes_apart_give_a_wide_honest_region():
 
 @pytest.mark.parametrize("estimator", ["field", "field-walking"])
 def test_the_fix_keeps_up_with_a_long_walk(estimator):
-    walk_m = np.column_stack([np.arange(1500.0), np.zeros(1500)])
-    fix = locate(flown(Channel(**CALM), rosette(1500, 100) + walk_m, PHONE_M + walk_m), estimator=estimator)
-    assert math.dist(fix.xy_m, PHONE_M + walk_m[-1]) < 60
-    assert holds(fix, PHONE_M + walk_m[-1])
+    errors_m = []
+    for seed in range(10):
+        walk_m = np.arange(1500.0)[:, None] * [math.cos(0.7 * seed), math.sin(0.7 * seed)]
+        fix = locate(flown(Channel(seed, **CALM), rosette(1500, 100) + walk_m, PHONE_M + walk_m), estimator=estimator)
+        assert holds(fix, PHONE_M + walk_m[-1])
+        errors_m.append(math.dist(fix.xy_m, PHONE_M + walk_m[-1]))
+    assert np.median(errors_m) < 60
 
 
 def test_a_stray_packet_far_away_is_a_second_contact_that_is_hardly_believed():
