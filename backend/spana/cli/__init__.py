@@ -1,5 +1,7 @@
 """The `spana` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -37,6 +39,9 @@ app.add_typer(train_streets.commands, name="train", help="Train a network.", no_
 
 
 def main() -> None:
+    # numba loads so many objects that searching them for garbage, as they load and again at exit, takes a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not cost the result.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -16,8 +16,6 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader, MemoryFile
 from rasterio.transform import Affine
 from rasterio.windows import Window
-from scipy import ndimage
-from scipy.interpolate import make_interp_spline
 
 from spana.geo.frame import Frame
 from spana_models.arrays import Floats
@@ -168,8 +166,9 @@ class _File:
             middle, _ = _apply(self.dataset.transform, self.dataset.width / 2, self.dataset.height / 2)
             x -= np.round((x.mean() - middle) / self.full_turn) * self.full_turn
         pixels = _apply(~self.dataset.transform, x, y)
-        for axis, count in ((1, grid.rows), (2, grid.cols)):
-            pixels = make_interp_spline(np.arange(pixels.shape[axis]) * step, pixels, k=1, axis=axis)(np.arange(count))
+        for count in (grid.cols, grid.rows):
+            before, beyond = np.divmod(np.arange(count), step)
+            pixels = (pixels[..., before] + np.diff(pixels)[..., before] * beyond / step).swapaxes(1, 2)
         return pixels
 
 
@@ -230,6 +229,8 @@ def _fitting_grid(bounds_m: Bounds, cell_m: float, margin_cells: int = 0) -> Gri
 
 
 def _elevation(file: _File, grid: Grid) -> Floats:
+    from scipy import ndimage
+
     dataset = file.dataset
     col, row = file.pixels(grid)
     inside = (col >= 0) & (col <= dataset.width) & (row >= 0) & (row <= dataset.height)

@@ -50,7 +50,10 @@ class Airspace:
         jutting = _cross(back, ahead) > 0
         corners, back, ahead = corners[jutting], back[jutting], ahead[jutting]
         if len(corners) > MAX_CORNERS:
-            raise InputError(f"The no-fly zones near the search have over {MAX_CORNERS} corners. Simplify them.")
+            raise InputError(
+                f"The no-fly zones and terrain voids near the search have over {MAX_CORNERS} corners. "
+                "Simplify the zones, or add a void-filled elevation file."
+            )
         # A shortest way only grazes the corners that it turns at, which rules out most pairs unseen.
         line = corners[None] - corners[:, None]
         grazes = _cross(line, back[:, None]) * _cross(line, ahead[:, None]) >= -1e-6
@@ -117,8 +120,8 @@ def airspaces_at(
     scene = shapely.buffer(scene, max(5000, scene.length / 4), join_style="mitre")
     scene = scene if limit is None else scene & limit
     near = no_fly_area(zones) & scene.buffer(2 * margin_m)
-    if not near.area:
-        return dict.fromkeys(places, Airspace(scene if zones or limit else None))
+    if not zones and limit is None:
+        return dict.fromkeys(places, Airspace(None))
     keep_out = shapely.buffer(near, 1.5 * margin_m, join_style="mitre", mitre_limit=2).simplify(0.5 * margin_m)
     for name, point in zip(places, points, strict=True):
         gap_m = near.distance(point)
@@ -140,24 +143,25 @@ def drone_airspaces(problem: AirProblem) -> list[Airspace]:
     at_launch = list(spaces.values())[: len(drones)]
     for number, space in zip(drones, at_launch, strict=True):
         if spaces.get(f"Drone {number}", space) is not space:
-            raise InputError(f"No-fly zones cut drone {number} off from its launch point.")
+            raise InputError(f"No-fly zones or voids in the terrain cut drone {number} off from its launch point.")
     return at_launch
 
 
 def _known_ground(elevation: Raster, places: Mapping[str, Point]) -> shapely.Geometry:
-    """The hull of the cells that have an elevation. A void inside it is reported if a route meets it."""
-    known, (x_m, y_m) = ~np.isnan(elevation.values), elevation.grid.axes_m()
-    ends = known.argmax(axis=1), elevation.grid.cols - 1 - known[:, ::-1].argmax(axis=1)
-    corners_m = np.vstack([np.column_stack([x_m[cols], y_m])[known.any(axis=1)] for cols in ends])
-    # A slanting edge is a staircase of cells, and the ground is interpolated from four of them.
-    cell_m = elevation.grid.cell_m
-    hull = shapely.multipoints(corners_m).convex_hull.buffer(
-        0.49 * cell_m if known.all() else -2 * cell_m, join_style="mitre"
-    )
+    """The ground that has an elevation, so that routes go round the raster's voids and stay within its edges."""
+    grid = elevation.grid
+    row, col = np.nonzero(np.diff(np.isnan(elevation.values), prepend=False, append=False))
+    x_m, y_m = grid.west_m + col * grid.cell_m, grid.south_m + row[::2] * grid.cell_m
+    voids = shapely.union_all(shapely.box(x_m[::2], y_m, x_m[1::2], y_m + 1.01 * grid.cell_m))
+    # The ground is interpolated from four cells, and a slanting edge is a staircase of them.
+    voids = voids.buffer(2.5 * grid.cell_m, join_style="mitre").simplify(1.5 * grid.cell_m)
+    known = shapely.box(*grid.bounds_m).buffer(-0.01 * grid.cell_m) - voids
     for name, place_m in places.items():
-        if not shapely.contains_xy(hull, *place_m):
-            raise InputError(f"{name} is off the elevation raster, or on its very edge. Add a file that covers it.")
-    return hull
+        if not shapely.contains_xy(known, *place_m):
+            raise InputError(
+                f"{name} is off the elevation raster, on its very edge, or in a void of it. Add a file that covers it."
+            )
+    return known
 
 
 def in_sight(probability: Raster, views: list[tuple[Airspace, float]]) -> Raster:

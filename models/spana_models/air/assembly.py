@@ -11,7 +11,7 @@ from spana_models.air.feasibility import violations
 from spana_models.air.fleet import Fleet, hidden_by
 from spana_models.air.flight import Flight, Slot
 from spana_models.air.plan import AirPlan, PosCurve, Sortie
-from spana_models.air.problem import FULL_COVERAGE
+from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES
 from spana_models.air.scoring import Score, Track, score_tracks
 from spana_models.arrays import Floats
 
@@ -103,6 +103,13 @@ def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[st
         yield f"{beyond:.1%} of the probability is out of range. Launch closer to search it."
     if fleet.unlimited and pos < FULL_COVERAGE * fleet.poa:
         yield f"The routes cover only {pos / fleet.poa:.1%} of the probability in sight."
+    if fleet.open_ended and pos < FULL_COVERAGE * fleet.poa:
+        cause = (
+            f"A plan holds at most {MAX_SORTIES} sorties for each drone: fly these, then plan again."
+            if fleet.turns == MAX_SORTIES
+            else "The rest is hard to reach once climb, wind and detours are counted. Launch closer to search it."
+        )
+        yield f"The sorties cover only {pos / fleet.poa:.1%} of the probability in range. {cause}"
     flying = {each.slot.index: each.slot for each in flights}
     for index, drone in enumerate(fleet.problem.drones):
         name = drone.name or f"Drone {index + 1}"

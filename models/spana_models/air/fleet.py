@@ -38,6 +38,16 @@ class Fleet:
         return any(not drone.limited for drone in self.problem.drones)
 
     @property
+    def open_ended(self) -> bool:
+        """Whether the drones are to fly as many sorties as the search needs."""
+        return self.problem.sorties is None and self.problem.return_to_launch and not self.unlimited
+
+    @property
+    def turns(self) -> int:
+        """The most sorties that one drone has."""
+        return self.slots[-1].turn + 1
+
+    @property
     def radius_m(self) -> float:
         return min(slot.sensor.radius_m for slot in self.slots)
 
@@ -57,7 +67,7 @@ def muster(problem: AirProblem) -> Fleet:
     hidden = float(1 - visible.values.sum() / problem.probability.values.sum(dtype=np.float64))
     visible = _cropped(_in_range(visible, first))
     later = [replace(slot, turn=1) for slot in first if slot.drone.limited]
-    turns = problem.sorties or (_sorties_needed(visible, later) if len(later) == len(first) else 1)
+    turns = problem.sorties or (_sorties_needed(visible, later, FULL_COVERAGE) if len(later) == len(first) else 1)
     fleet = Fleet(
         problem, first + [replace(slot, turn=turn) for turn in range(1, turns) for slot in later], visible, hidden
     )
@@ -65,8 +75,18 @@ def muster(problem: AirProblem) -> Fleet:
     return fleet
 
 
+def sequel(fleet: Fleet, missed: Raster) -> Fleet:
+    """Further sorties for an open-ended fleet that has landed, enough to bring its coverage up to the promise."""
+    drones = tuple(replace(drone, airborne=None) for drone in fleet.problem.drones)
+    landed = replace(fleet.problem, drones=drones)
+    first = [replace(slot, problem=landed) for slot in fleet.slots[: len(drones)]]
+    share = 1 - (1 - FULL_COVERAGE) * fleet.poa / missed.values.sum()
+    turns = min(_sorties_needed(missed, first, share), MAX_SORTIES - fleet.turns)
+    return Fleet(landed, [replace(slot, turn=turn) for turn in range(turns) for slot in first], _cropped(missed), 0.0)
+
+
 def hidden_by(problem: AirProblem) -> str:
-    causes = ("in or behind no-fly zones", problem.no_fly), ("off the elevation raster", problem.elevation)
+    causes = ("in or behind no-fly zones", problem.no_fly), ("on ground with no elevation data", problem.elevation)
     return " or ".join(cause for cause, present in causes if present)
 
 
@@ -123,13 +143,13 @@ def area_to_cover_m2(probability: Raster, share: float) -> float:
     return float(np.searchsorted(best_first, share * best_first[-1]) + 1) * probability.grid.cell_area_m2
 
 
-def _passes_needed(slot: Slot) -> float:
+def _passes_needed(slot: Slot, share: float) -> float:
     pod = slot.sensor.pass_pod
-    return 1.0 if pod == 1 else math.log(1 - FULL_COVERAGE) / math.log(1 - pod)
+    return 1.0 if pod == 1 else max(1.0, math.log(1 - share) / math.log(1 - pod))
 
 
-def _sorties_needed(probability: Raster, slots: list[Slot]) -> int:
-    """Enough rounds of sorties to cover the map, allowing for the flight out and back and for overlap."""
+def _sorties_needed(probability: Raster, slots: list[Slot], share: float) -> int:
+    """Enough rounds of sorties to find a share of the map, allowing for the flight out and back and for overlap."""
     if not slots[0].problem.return_to_launch:
         return 1
     x_m, y_m = probability.grid.axes_m()
@@ -138,12 +158,12 @@ def _sorties_needed(probability: Raster, slots: list[Slot]) -> int:
         away_m = np.hypot(x_m[None] - slot.start_m[0], y_m[:, None] - slot.start_m[1])
         transit_m = np.average(away_m, weights=probability.values)
         searching_m = 0.75 * max(slot.reach_m - transit_m, slot.reach_m / 4)
-        round_m2 += searching_m * slot.sensor.swath_m / _passes_needed(slot)
-    return min(MAX_SORTIES, math.ceil(area_to_cover_m2(probability, FULL_COVERAGE) / round_m2))
+        round_m2 += searching_m * slot.sensor.swath_m / _passes_needed(slot, share)
+    return min(MAX_SORTIES, math.ceil(area_to_cover_m2(probability, share) / round_m2))
 
 
 def _require_bounded(fleet: Fleet) -> None:
-    per_metre_m2 = max(slot.sensor.swath_m / _passes_needed(slot) for slot in fleet.slots)
+    per_metre_m2 = max(slot.sensor.swath_m / _passes_needed(slot, FULL_COVERAGE) for slot in fleet.slots)
     length_m = area_to_cover_m2(fleet.probability, FULL_COVERAGE) / per_metre_m2
     if min(length_m, sum(slot.reach_m for slot in fleet.slots)) > MAX_SEARCH_M:
         raise InputError(

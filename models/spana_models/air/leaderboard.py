@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +25,17 @@ class Leaderboard:
     def __init__(self, fleet: Fleet, planner: str, on_improved: Callable[[AirPlan], None] | None) -> None:
         self.fleet = fleet
         self.best: AirPlan | None = None
+        self.searches: Searches = []
         self._planner, self._on_improved = planner, on_improved
         self._least_s, self._miss_s = math.inf, 0.0
+
+    def extend(self, sequel: "Leaderboard") -> None:
+        """Add the best sorties of a sequel after the best so far."""
+        slots = [
+            replace(slot, problem=self.fleet.problem, turn=self.fleet.turns + slot.turn) for slot in sequel.fleet.slots
+        ]
+        self.fleet, self._least_s = replace(self.fleet, slots=self.fleet.slots + slots), math.inf
+        self.submit(self.searches + sequel.searches)
 
     def submit(self, searches: Searches) -> tuple[float, Searches]:
         """Fit searches to their budgets, complete them and score them. Returns their cost, and them as scored."""
@@ -40,7 +50,7 @@ class Leaderboard:
         if fleet.unlimited and plan.pos < FULL_COVERAGE * fleet.poa:
             cost_s *= POS_FIRST
         if cost_s < self._least_s:
-            self.best, self._least_s = plan, cost_s
+            self.best, self.searches, self._least_s = plan, searches, cost_s
             if self._on_improved:
                 self._on_improved(plan)
         return cost_s, searches

@@ -6,18 +6,22 @@ import numpy as np
 
 from spana_models.air import patterns
 from spana_models.air.anneal.search import search
-from spana_models.air.fleet import muster
+from spana_models.air.assembly import schedule, score
+from spana_models.air.fleet import muster, sequel
 from spana_models.air.leaderboard import Leaderboard
 from spana_models.air.limits import require_between
 from spana_models.air.mdp import mdp_route
 from spana_models.air.plan import AirPlan
-from spana_models.air.problem import AirProblem, Drone
+from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem, Drone
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
 from spana_models.progress import Progress, unwatched
 
 Planner = Callable[[Leaderboard, float, int, Progress], None]
 """Takes a leaderboard, an effort, a seed and a progress callback, and submits plans as it finds them."""
+
+_WORTH_A_SORTIE = 0.001
+"""The share of the probability that added sorties must find."""
 
 
 def _mdp(board: Leaderboard, effort: float, seed: int, progress: Progress) -> None:
@@ -69,6 +73,16 @@ def plan_air(
             "The search area is out of range once climb, wind and detours are counted. "
             "Launch closer, or allow a longer endurance."
         )
+    # The number of sorties was a guess, which hills, wind and detours can prove too low.
+    while (
+        board.fleet.open_ended and board.fleet.turns < MAX_SORTIES and board.best.pos < FULL_COVERAGE * board.fleet.poa
+    ):
+        missed = score(board.fleet, schedule(board.fleet, board.searches)).missed
+        further = Leaderboard(sequel(board.fleet, missed), planner, None)
+        PLANNERS[planner](further, effort / 2, seed, lambda *_: progress(0.99, "Adding sorties"))
+        if further.best is None or further.best.pos < _WORTH_A_SORTIE * board.fleet.poa:
+            break
+        board.extend(further)
     progress(1.0, "Planned")
     return board.best
 

@@ -109,6 +109,41 @@ def test_a_long_search_becomes_as_many_sorties_as_it_needs(even):
         assert after.takeoff_s == pytest.approx(before.takeoff_s + before.flight_time_s + drone.battery_change_s)
 
 
+@every_planner
+def test_sorties_are_added_when_hills_use_up_the_battery(even, planner):
+    grid = Grid(-1500.0, -1500.0, 25.0, 120, 120)
+    x, y = grid.centres_m().T
+    steep = Raster(grid, 500 + 150 * (np.sin(x / 120) + np.sin(y / 120)).reshape(grid.shape))
+    drone = Drone((0, 0), Sensor(100), endurance_s=1200)
+    problem = AirProblem(even(shapely.box(-550, -550, 550, 550)), (drone,), sorties=None, elevation=steep)
+    assert muster(problem).turns == 1
+    plan = quickly(problem, planner)
+    assert len(plan.sorties) > 1
+    assert plan.pos >= 0.99
+    assert not plan.warnings
+
+
+def test_a_search_that_needs_too_many_sorties_says_so(even):
+    drone = Drone((0, 0), Sensor(20), endurance_s=400)
+    plan = quickly(AirProblem(even(shapely.box(-700, -700, 700, 700)), (drone,), sorties=None), "lawn-mower")
+    assert len(plan.sorties) == 20
+    assert f"cover only {plan.pos:.1%} of the probability in range. A plan holds at most 20" in plan.warnings[-1]
+
+
+@every_planner
+def test_routes_go_round_voids_in_the_terrain_and_say_what_is_left_there(even, planner):
+    grid = Grid(-700.0, -700.0, 10.0, 140, 140)
+    x, y = grid.centres_m().T
+    void = (np.hypot(x - 250, y - 100) < 120) | (np.hypot(x + 205, y + 205) < 1) | (x + y < -1100)
+    elevation = Raster(grid, np.where(void, np.nan, 300 + x / 10).reshape(grid.shape))
+    problem = AirProblem(even(shapely.box(-500, -500, 500, 500)), (Drone((0, 0), Sensor(40)),), elevation=elevation)
+    plan = quickly(problem, planner)
+    sortie = plan.sorties[0]
+    assert np.isfinite(ground_m(elevation, points_at(sortie.waypoints_m, np.arange(0, sortie.length_m, 2.0)))).all()
+    assert 0.93 < plan.pos < 0.98
+    assert "on ground with no elevation data" in plan.warnings[0]
+
+
 def test_a_sweep_width_is_flown_again_until_99_percent(even):
     area = shapely.box(0, 0, 1000, 800)
     plan = quickly(AirProblem(even(area), (Drone((0, 0), Sensor.sweeping(100)),)))
