@@ -21,12 +21,25 @@ def search_time_s(plan: AirPlan) -> float:
     return float(plan.curve.time_s[np.searchsorted(plan.curve.pos, 0.995 * plan.curve.pos[-1])])
 
 
+def _times_s(fleet: Fleet, plan: AirPlan) -> tuple[float, float]:
+    """The mean time of finding and the duration. Like drones with no endurance are judged by distance alone."""
+    drones = fleet.problem.drones
+    speed_m_s = drones[0].speed_m_s
+    if (
+        fleet.problem.wind.speed_m_s
+        or fleet.turns > 1
+        or any(drone.endurance_s or drone.speed_m_s != speed_m_s for drone in drones)
+    ):
+        return plan.mean_time_to_detection_s, plan.duration_s
+    return plan.mean_distance_to_detection_m / speed_m_s, max(each.length_m for each in plan.sorties) / speed_m_s
+
+
 class Leaderboard:
     def __init__(self, fleet: Fleet, planner: str, on_improved: Callable[[AirPlan], None] | None) -> None:
         self.fleet = fleet
         self.best: AirPlan | None = None
         self.searches: Searches = []
-        self._planner, self._on_improved = planner, on_improved
+        self.planner, self._on_improved = planner, on_improved
         self._least_s, self._miss_s = math.inf, 0.0
 
     def extend(self, sequel: "Leaderboard") -> None:
@@ -41,12 +54,13 @@ class Leaderboard:
         """Fit searches to their budgets, complete them and score them. Returns their cost, and them as scored."""
         fleet = self.fleet
         searches = complete(fleet, [slot.fitted(each) for slot, each in zip(fleet.slots, searches, strict=True)])
-        plan = assemble(fleet, searches, self._planner)
+        plan = assemble(fleet, searches, self.planner)
         if plan is None:
             return math.inf, searches
+        finding_s, lasting_s = _times_s(fleet, plan)
         # With no limit, a miss costs flying the search over again.
-        self._miss_s = 2 * plan.duration_s if fleet.unlimited else self._miss_s or POS_FIRST * search_time_s(plan)
-        cost_s = plan.pos * plan.mean_time_to_detection_s + (fleet.poa - plan.pos) * self._miss_s
+        self._miss_s = 2 * lasting_s if fleet.unlimited else self._miss_s or POS_FIRST * search_time_s(plan)
+        cost_s = plan.pos * finding_s + (fleet.poa - plan.pos) * self._miss_s
         if fleet.unlimited and plan.pos < FULL_COVERAGE * fleet.poa:
             cost_s *= POS_FIRST
         if cost_s < self._least_s:

@@ -7,7 +7,7 @@ import numpy as np
 
 from spana_models.air.anneal.compiled import INLINE, INNER
 from spana_models.air.anneal.state import State
-from spana_models.air.anneal.tiles import ANGLES, Table, between, columns_under, in_disc, weigh
+from spana_models.air.anneal.tiles import ANGLES, Table, angle_of, between, columns_under, in_disc, weigh
 from spana_models.jit import kernel_with
 
 U = np.uint64
@@ -20,7 +20,7 @@ def touch(state: State, number: int, leg_id: int, x0: float, y0: float, x1: floa
     run, route, tiles, visits = state.run[0], state.routes[number], state.tiles, state.visits
     radius, length = route.radius, max(math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2), 1e-9)
     east, north = (x1 - x0) / length, (y1 - y0) / length
-    angle = int(math.atan2(north, east) * ANGLES / (2 * math.pi) + ANGLES + 0.5) if leg_id >= 0 else 0
+    angle = angle_of(east, north)
     ahead, aside = state.half_planes[angle % ANGLES], state.half_planes[(angle + ANGLES // 4) % ANGLES]
     # Only a certain sensor gets round ends: they overlap, and a second look would count.
     discs, ends = state.discs[route.kind], ~np.uint64(0) if route.pod == 1 else np.uint64(0)

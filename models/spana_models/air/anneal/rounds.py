@@ -17,6 +17,7 @@ from spana_models.air.flight import Slot
 from spana_models.air.lanes import coarsened
 from spana_models.air.patterns import COVERAGE_AIM
 from spana_models.arrays import Bools, Floats
+from spana_models.grid import Raster
 
 _MAX_TILES = 150_000
 _MEAN_TURN = 0.8
@@ -36,7 +37,7 @@ class Heat:
     slack_radii
         The overrun of a budget that adds the average rate of finding to the price of flight.
     tile_radii
-        The side of a tile.
+        The side of a tile. Coarse tiles are quick, but their few points jolt the routes as heat does.
     """
 
     temperature: float
@@ -68,7 +69,7 @@ class Annealer:
         self.radius_m = math.exp(np.mean([math.log(slot.sensor.radius_m) for slot in fleet.slots]))
         self.bounds_m = _reachable_bounds_m(fleet)
         self.fence_m = np.vstack([space.edges_m() for space in dict.fromkeys(slot.airspace for slot in fleet.slots)])
-        self.probability = coarsened(fleet.probability, self._tile_m(1.5) / 4)
+        self._shares: dict[float, Raster] = {}
         kinds = [_kind(slot) for slot in fleet.slots]
         self.kinds = [list(dict.fromkeys(kinds)).index(kind) for kind in kinds]
 
@@ -93,6 +94,13 @@ class Annealer:
     def _tile_m(self, tile_radii: float) -> float:
         west, south, east, north = self.bounds_m
         return max(tile_radii * self.radius_m, math.sqrt((east - west) * (north - south) / _MAX_TILES))
+
+    def _shares_for(self, tile_m: float) -> Raster:
+        """The map as shares of its total, in cells too large to slip between the points of a tile."""
+        if tile_m not in self._shares:
+            coarse = coarsened(self.fleet.probability, tile_m / 5)
+            self._shares[tile_m] = Raster(coarse.grid, coarse.values / self.fleet.poa)
+        return self._shares[tile_m]
 
     def grown(self, rng: np.random.Generator, lengths_m: Floats) -> Searches:
         """Greedy routes of up to these lengths, cut short where they have to turn for home."""
@@ -147,9 +155,10 @@ class Annealer:
         tile_m, slots = self._tile_m(round(4 * tile_radii) / 4), self.fleet.slots
         origin_m = np.array(self.bounds_m[:2]) - rng.random(2) * tile_m
         cols, rows = np.ceil((self.bounds_m[2:] - origin_m) / tile_m).astype(int)
-        grid, ground = self.probability.grid, np.zeros((rows, cols), tiles.TILE)
+        shares = self._shares_for(tile_m)
+        grid, ground = shares.grid, np.zeros((rows, cols), tiles.TILE)
         corner = (origin_m - (grid.west_m, grid.south_m)) / grid.cell_m
-        tiles.fill_tiles(ground, self.probability.values / self.fleet.poa, *corner, tile_m / grid.cell_m)
+        tiles.fill_tiles(ground, shares.values, *corner, tile_m / grid.cell_m)
 
         room = 2 * max(map(len, paths_m)) + 200 + int(to_grow_m.max() / self.radius_m / 4)
         nodes, routes = np.zeros((len(slots), room), state.NODE), np.zeros(len(slots), state.ROUTE)

@@ -1,4 +1,4 @@
-"""The annealer's schedule: a race between several starts, then a second cooling and a polish of the winner."""
+"""The annealer's schedule: a race between several starts, then further coolings of the best."""
 
 import dataclasses
 from collections.abc import Iterable
@@ -21,37 +21,51 @@ from spana_models.progress import Progress
 THREADS = 2
 """Fixed, so that the plan does not depend on the machine."""
 
-_WORK = 7e7
+_WORK = 4e7
 """Tiles visited at effort 1, by all threads together, on a search of up to `_ORDINARY_RADII` sensor radii."""
 
 _ORDINARY_RADII = 600
-_RACER_WORK_PER_RADIUS = 22_000
+_RACER_WORK_PER_RADIUS = 12_500
+_MIN_ROUND_WORK = 250_000
 _COVER_ALL = 2.7
 """The horizon at which a search with no limit just about reaches the promised coverage."""
 
 
-_MIN_ROUND_WORK = 250_000
-
-
 @dataclass(frozen=True)
-class _Schedule:
-    """The race runs from `hot` to `cool`, the second cooling from `warm` to `cool`, and the polish on to `cold`."""
+class _Stage:
+    """A cooling of the best `keep` candidates of the stage before, or of the leader on each thread if that is 1."""
 
-    hot: Heat
-    warm: Heat
-    cool: Heat
-    cold: Heat
+    doing: str
+    keep: int
+    share: float
+    start: Heat
+    end: Heat
 
-    @classmethod
-    def choose(cls, *, loose: bool, horizon: float, last_horizon: float) -> "_Schedule":
-        """A `loose` schedule begins with a near horizon, so that a route's start settles first and its end last."""
-        fee = 0.015 if loose else 0.04
-        return cls(
-            hot=Heat(0.4 if loose else 0.15, 0.04, 0.3 if loose else horizon, slack_radii=30, tile_radii=2.25),
-            warm=Heat(0.12 if loose else 0.08, 0.04, 1.0 if loose else horizon, slack_radii=20, tile_radii=2.0),
-            cool=Heat(0.005 if loose else 0.012, fee, horizon, slack_radii=8, tile_radii=1.75),
-            cold=Heat(0.001 if loose else 0.002, fee, last_horizon, slack_radii=3, tile_radii=1.0),
-        )
+
+def _tight_stages(racers: int, horizon: float, last_horizon: float, *, divides: bool) -> list[_Stage]:
+    """Gentle heat, which mends the patterns and keeps their lanes."""
+    cool, racing = Heat(0.012, 0.04, horizon, 8, 1.75), 0.3 if divides else 0.55
+    return [
+        _Stage("Trying several patterns", racers, racing, Heat(0.15, 0.04, horizon, 30, 2.25), cool),
+        _Stage("Improving the best", THREADS, 0.85 - racing, Heat(0.08, 0.04, horizon, 20, 2.0), cool),
+        _Stage("Polishing", 1, 0.15, cool, Heat(0.002, 0.04, last_horizon, 3, 1.0)),
+    ]
+
+
+def _loose_stages(racers: int, last_horizon: float) -> list[_Stage]:
+    """Heat that finds a new order, then ever finer tiles, which show the slivers between lanes. It takes more work.
+
+    The horizon begins near, so that a route's start settles first and its end last.
+    """
+    hot, cool = Heat(0.4, 0.04, 0.3, 30, 2.25), Heat(0.005, 0.015, _COVER_ALL, 8, 1.75)
+    fine, finer = Heat(0.002, 0.008, _COVER_ALL, 5, 1.25), Heat(0.0005, 0.008, last_horizon, 3, 1.0)
+    finest = replace(finer, temperature=0.0002, tile_radii=0.5)
+    return [
+        _Stage("Trying several patterns", racers, 0.75, hot, cool),
+        _Stage("Improving the best", 2 * THREADS, 0.28, Heat(0.008, 0.01, _COVER_ALL, 8, 1.5), fine),
+        _Stage("Polishing", 1, 0.14, replace(fine, temperature=0.005), finer),
+        _Stage("Polishing", 1, 0.23, replace(finer, temperature=0.001, tile_radii=0.75), finest),
+    ]
 
 
 def search(board: Leaderboard, effort: float, seed: int, progress: Progress) -> None:
@@ -65,28 +79,31 @@ def search(board: Leaderboard, effort: float, seed: int, progress: Progress) -> 
         return
     annealer.learn_scale(board.best.mean_time_to_detection_s, search_time_s(board.best))
     radii = 1 + sum(paths.length_m(each) / slot.sensor.radius_m for slot, each in zip(fleet.slots, first, strict=True))
-    work = effort * _WORK * float(np.clip(radii / 150, 0.1, 1) * np.clip(radii / _ORDINARY_RADII, 1, 20) ** 0.35)
+    work = effort * _WORK * float(np.clip(radii / 150, 0.1, 1) * np.clip(radii / _ORDINARY_RADII, 1, 20) ** 0.45)
     racers = work / 2 / (_RACER_WORK_PER_RADIUS * radii)
 
     # When all can be covered, only the order matters; but finding a new order takes work that large searches lack.
     ample = fleet.unlimited or board.best.pos > 0.97 * fleet.poa
     loose = ample and racers > 2 and all(slot.sensor.pass_pod == 1 for slot in fleet.slots)
-    schedule = _Schedule.choose(
-        loose=loose,
-        horizon=_COVER_ALL if ample else POS_FIRST,
-        last_horizon=_COVER_ALL if fleet.unlimited else POS_FIRST,
-    )
-    ranked = [_ranked(annealer, family, schedule.cool.horizon, rng) for family in families(annealer, first, rng)]
+    horizon, last_horizon = (_COVER_ALL if covers else POS_FIRST for covers in (ample, fleet.unlimited))
+    ranked = [_ranked(annealer, family, horizon, rng) for family in families(annealer, first, rng)]
     for family in ranked:
         board.submit(family[0].searches)
     field = _field(fleet, ranked, THREADS * int(np.clip(racers / THREADS, 2 if effort >= 0.5 else 1, 12)), loose)
-
+    stages = (
+        _loose_stages(len(field), last_horizon)
+        if loose
+        else _tight_stages(len(field), horizon, last_horizon, divides=_divides(fleet))
+    )
     with ThreadPoolExecutor(THREADS) as pool:
-        race = _Race(board, annealer, pool, rng, progress, work)
-        share = 0.3 if race.divides else 0.55
-        field = race.cool(field, schedule.hot, schedule.cool, share, "Trying several patterns")
-        race.cool(field[:THREADS], schedule.warm, schedule.cool, 0.85 - share, "Improving the best")
-        race.cool([race.leader] * THREADS, schedule.cool, schedule.cold, 0.15, "Polishing")
+        race = _Race(board, annealer, pool, rng, progress, work, sum(stage.share for stage in stages))
+        for stage in stages:
+            field = race.cool([race.leader] * THREADS if stage.keep == 1 else field[: stage.keep], stage)
+
+
+def _divides(fleet: Fleet) -> bool:
+    """Whether there are routes enough for the threads to share the winner between them."""
+    return len(fleet.slots) >= 2 * THREADS
 
 
 def _ranked(
@@ -112,6 +129,7 @@ class _Race:
     rng: np.random.Generator
     progress: Progress
     work: float
+    shares: float
     done: float = 0.0
     finishers: list[tuple[float, Candidate]] = dataclasses.field(default_factory=list)
 
@@ -119,26 +137,21 @@ class _Race:
     def leader(self) -> Candidate:
         return min(self.finishers, key=itemgetter(0))[1]
 
-    @property
-    def divides(self) -> bool:
-        """Whether there are routes enough for the threads to share the winner between them."""
-        return len(self.board.fleet.slots) >= 2 * THREADS
-
-    def cool(self, field: list[Candidate], start: Heat, end: Heat, share: float, doing: str) -> list[Candidate]:
-        """Spend a share of the work on cooling the candidates, and return them best first."""
-        shared = self.divides and self.done > 0
+    def cool(self, field: list[Candidate], stage: _Stage) -> list[Candidate]:
+        """Spend a stage's share of the work on cooling the candidates, and return them best first."""
+        shared = _divides(self.board.fleet) and self.done > 0
         field = field[:1] if shared else field
-        work = share * self.work / (THREADS if shared else len(field))
+        work = stage.share * self.work / (THREADS if shared else len(field))
         rounds = int(np.clip(work / max(_MIN_ROUND_WORK, 60 * self.annealer.tile_count), 4, 60))
         step_round, scored = self._share_round if shared else self._race_round, []
         # Cooling a few at a time puts good plans on the screen sooner.
         for first in range(0, len(field), THREADS):
             group = field[first : first + THREADS]
             for step in np.linspace(0, 1, rounds):
-                heat = Heat(*np.power(astuple(start), 1 - step) * np.power(astuple(end), step))
+                heat = Heat(*np.power(astuple(stage.start), 1 - step) * np.power(astuple(stage.end), step))
                 group = step_round(group, heat, int(work / rounds))
-                self.done += share * len(group) / len(field) / rounds
-                self.progress(min(self.done, 0.99), doing)
+                self.done += stage.share * len(group) / len(field) / rounds
+                self.progress(min(self.done / self.shares, 0.99), stage.doing)
             scored += [(self.board.submit(candidate.searches)[0], candidate) for candidate in group]
         self.finishers += scored
         return [candidate for _, candidate in sorted(scored, key=itemgetter(0))]

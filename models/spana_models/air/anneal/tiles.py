@@ -52,7 +52,8 @@ def _packed(inside: Table) -> Table:
 @cache
 def half_planes() -> Table:
     """By angle and offset, the points that lie less than that offset from the centre in that direction."""
-    angle = 2 * np.pi * np.arange(ANGLES) / ANGLES
+    quarter, share = np.divmod(4 * np.arange(ANGLES) / ANGLES, 1)
+    angle = quarter * np.pi / 2 + np.arctan2(share, 1 - share)
     along = np.column_stack([np.cos(angle), np.sin(angle)]) @ POINTS.T
     offset = ((np.arange(OFFSETS) + 0.5) / OFFSETS * 2 - 1) * _REACH
     return _packed(along[:, None] < offset[:, None])
@@ -64,6 +65,13 @@ def discs(radius: float) -> Table:
     centre = (np.arange(DISC_STEPS) + 0.5 - DISC_STEPS / 2) / ((DISC_STEPS / 2 - 1) / (radius + 0.5))
     across, up = ((centre[:, None] - axis) ** 2 for axis in POINTS.T)
     return _packed(up[:, None] + across[None] <= radius**2)
+
+
+@kernel_with(**INNER)
+def angle_of(east: float, north: float) -> int:
+    """A direction in even steps round a diamond, which takes no arctangent. It may exceed `ANGLES`."""
+    rise = north / (abs(east) + abs(north) + 1e-12)
+    return int((4 + rise if east >= 0 else 2 - rise) * ANGLES / 4 + 0.5)
 
 
 @kernel_with(**INNER)
