@@ -66,6 +66,9 @@ def air(
     sorties: Annotated[
         int | None, _flight("Sorties for each drone.", show_default="as many as needed with an endurance, else 1")
     ] = None,
+    phone_on_percent: Annotated[
+        float, _flight("In a fleet of receivers and cameras, the chance that the phone can be heard.")
+    ] = 50,
     no_return: Annotated[bool, _flight("End each route where the search ends.", "--no-return")] = False,
     wind_m_s: Annotated[float, _flight("Wind speed.")] = 0,
     wind_from_deg: Annotated[float, _flight("Where the wind blows from, clockwise from north.")] = 0,
@@ -114,6 +117,7 @@ def air(
     if within:
         probability = air_inputs.limited_to(probability, air_inputs.read_polygons(within, frame))
     places_m = [drone.launch_m for drone in drones] + [drone.airborne.position_m for drone in drones if drone.airborne]
+    mixed = len({drone.listens for drone in drones}) > 1
     problem = AirProblem(
         probability,
         drones,
@@ -125,9 +129,12 @@ def air(
         elevation=air_inputs.read_terrain(elevation, frame, probability, places_m) if elevation else None,
         ceiling_m=ceiling_m,
         separation_m=separation_m,
+        silent=air_inputs.silent_part(probability, phone_on_percent) if mixed else None,
     )
     with progress_bar() as progress:
         plan = plan_air(problem, planner=planner, effort=effort, seed=seed, progress=progress)
+    if mixed:
+        tell(f"POS takes the phone to be {phone_on_percent:g}% likely to be heard. Set that with --phone-on-percent.")
     _deliver(plan, problem, frame, options, out)
 
 
@@ -166,6 +173,8 @@ def _deliver(
     else:
         for path in export.save(out):
             tell(f"Wrote {path}")
+        if earlier := export.left_over(out):
+            tell(f"WARNING: these files are from an earlier plan. Do not fly them: {', '.join(earlier)}")
 
 
 def _summary(plan: "AirPlan") -> Iterator[str]:

@@ -22,8 +22,8 @@ _FIELDS = {
     "reserve_percent": ("reserve", 0.01),
     "range_km": ("range_m", 1000),
 }
-_SENSOR_SETTINGS = {"detection_radius_m": {"phone"}} | dict.fromkeys(
-    ("sweep_width_m", "field_of_view_deg", "sweep_share"), set(CAMERAS)
+_SENSOR_SETTINGS = {"detection_radius_m": frozenset({"phone"})} | dict.fromkeys(
+    ("sweep_width_m", "field_of_view_deg", "sweep_share"), frozenset(CAMERAS)
 )
 
 
@@ -58,7 +58,9 @@ def _drone(row: dict[str, Any], frame: Frame) -> Drone:
     if airborne and "endurance_min" in row and left_s is None:
         raise InputError("A drone in flight has used some of its battery. Give --endurance-left-min.")
     numbers = {field: row[name] * scale for name, (field, scale) in _FIELDS.items() if name in row}
-    return Drone(place_m(row["start"]), _sensor(row), airborne=airborne, **numbers)
+    sensor = _sensor(row)
+    listens = sensor is PHONE_RECEIVER or row.get("sensor", "").lower() == "phone"
+    return Drone(place_m(row["start"]), sensor, airborne=airborne, listens=listens, **numbers)
 
 
 def _sensor(row: dict[str, Any]) -> Sensor | Camera:

@@ -10,6 +10,7 @@ import shapely
 from spana.formats.areas import Feature, read_features
 from spana.formats.text import quote
 from spana.geo.frame import Frame
+from spana_models.air.limits import require_between
 from spana_models.air.problem import Point
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
@@ -100,6 +101,11 @@ def limited_to(probability: Raster, polygons_m: Sequence[shapely.Geometry]) -> R
     values, cells = np.zeros(probability.grid.size), cells_in(probability.grid, shapely.union_all(polygons_m))
     values[cells] = probability.values.ravel()[cells]
     return Raster(probability.grid, values.reshape(probability.grid.shape))
+
+
+def silent_part(probability: Raster, phone_on_percent: float) -> Raster:
+    require_between("The chance that the phone can be heard", phone_on_percent, 0, 100, "percent")
+    return Raster(probability.grid, probability.values * (1 - phone_on_percent / 100))
 
 
 def read_terrain(paths: Sequence[Path], frame: Frame, probability: Raster, places_m: Sequence[Point]) -> Raster:

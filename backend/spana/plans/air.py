@@ -22,7 +22,6 @@ from spana_models.errors import InputError
 from spana_models.grid import Raster
 from spana_models.probability.areas import likeliest_ground, within
 from spana_models.probability.map import SILENT, TRANSMITTING
-from spana_models.probability.mixed_fleet import rescored_for_silent_phones
 
 OPEN_ENDED_SHARE = 0.6
 """With no sectors and no limit on sorties, a search covers the densest ground that holds this share of the map."""
@@ -55,6 +54,7 @@ def _drone(replayed: Replayed, asked: DroneRequest, number: int) -> Drone:
         endurance_s=asked.endurance_min and asked.endurance_min * 60,
         reserve=asked.reserve,
         airborne=airborne,
+        listens=isinstance(asked.sensor, PhoneReceiver),
         name=asked.name or f"Drone {number}",
     )
 
@@ -68,8 +68,10 @@ def _to_search(replayed: Replayed, request: AirPlanRequest, now_s: float, phone:
     return raster
 
 
-def _problem(db: Session, replayed: Replayed, request: AirPlanRequest, probability: Raster) -> AirProblem:
+def _problem(db: Session, replayed: Replayed, request: AirPlanRequest, now_s: float) -> AirProblem:
     drones = tuple(_drone(replayed, asked, number) for number, asked in enumerate(request.drones, 1))
+    listening = {drone.listens for drone in drones}
+    probability = _to_search(replayed, request, now_s, TRANSMITTING if all(listening) else None)
     places_m = [drone.launch_m for drone in drones] + [drone.airborne.position_m for drone in drones if drone.airborne]
     corners_m = np.vstack([np.reshape(probability.grid.bounds_m, (2, 2)), places_m])
     (west, south), (east, north) = corners_m.min(axis=0) - TERRAIN_MARGIN_M, corners_m.max(axis=0) + TERRAIN_MARGIN_M
@@ -82,12 +84,13 @@ def _problem(db: Session, replayed: Replayed, request: AirPlanRequest, probabili
         no_fly=no_fly_zones_m(replayed.state),
         elevation=elevation_of(db, replayed.state, (west, south, east, north)),
         ceiling_m=request.ceiling_m,
+        silent=_to_search(replayed, request, now_s, SILENT) if len(listening) > 1 else None,
     )
 
 
-def _content(replayed: Replayed, problem: AirProblem, plan: AirPlan, hears: list[bool], now_s: float) -> PlanContent:
+def _content(replayed: Replayed, problem: AirProblem, plan: AirPlan, now_s: float) -> PlanContent:
     notes = list(plan.warnings)
-    if any(hears):
+    if any(drone.listens for drone in problem.drones):
         chance = replayed.map.probabilities(TRANSMITTING).sum()
         notes.append(
             f"A receiver finds only a phone that is on and with the person. POS allows for that: {chance:.0%} likely."
@@ -107,7 +110,7 @@ def _content(replayed: Replayed, problem: AirProblem, plan: AirPlan, hears: list
             height_above_ground_m=sortie.height_above_ground_m,
             swath_m=sortie.sensor.swath_m,
             sweep_width_m=sortie.sensor.sweep_width_m,
-            hears_phone=hears[sortie.drone],
+            hears_phone=problem.drones[sortie.drone].listens,
         )
         for sortie in plan.sorties
     ]
@@ -129,17 +132,12 @@ def _content(replayed: Replayed, problem: AirProblem, plan: AirPlan, hears: list
 
 def make_air_plan(attempt: Attempt) -> None:
     request = AirPlanRequest.model_validate(attempt.job.request)
-    hears = [isinstance(drone.sensor, PhoneReceiver) for drone in request.drones]
     with attempt.runtime.transaction() as db:
         replayed, now_s = current_map(db, attempt)
-        probability = _to_search(replayed, request, now_s, TRANSMITTING if all(hears) else None)
-        problem = _problem(db, replayed, request, probability)
-    silent = _to_search(replayed, request, now_s, SILENT) if any(hears) and not all(hears) else None
+        problem = _problem(db, replayed, request, now_s)
 
     def store(plan: AirPlan, final: bool = False) -> None:
-        if silent:
-            plan = rescored_for_silent_phones(plan, probability, silent, hears)
-        content = _content(replayed, problem, plan, hears, now_s)
+        content = _content(replayed, problem, plan, now_s)
         content.final, content.air_request = final, request
         flights = (
             TypeAdapter(FlightPlan).dump_python(flight_plan(plan, problem, replayed.state.frame), mode="json")

@@ -14,6 +14,7 @@ from spana_models.air.plan import AirPlan, PosCurve, Sortie
 from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES
 from spana_models.air.scoring import Score, Track, score_tracks
 from spana_models.arrays import Floats
+from spana_models.grid import Raster
 
 Searches = list[Floats]
 """A path for each slot of a fleet, from its start and without the way home. A single point means no search."""
@@ -44,7 +45,17 @@ def schedule(fleet: Fleet, searches: Searches) -> list[Scheduled]:
 
 
 def score(fleet: Fleet, flights: list[Scheduled]) -> Score:
-    return score_tracks(fleet.probability, [scheduled.track for scheduled in flights])
+    """Score each layer of the probability against the flights that can find it, and put the finds in order of time."""
+    steps, missed = [np.empty((4, 0))], fleet.probability.values.copy()
+    for part, slots in fleet.layers:
+        finders = np.flatnonzero([scheduled.slot in slots for scheduled in flights])
+        if len(finders):
+            each = score_tracks(part, [flights[number].track for number in finders])
+            steps.append(np.array([finders[each.track], each.found, each.time_s, each.flown_m]))
+            missed = missed - part.values + each.missed.values
+    joined = np.hstack(steps)
+    track, found, time_s, flown_m = joined[:, np.argsort(joined[2], kind="stable")]
+    return Score(track.astype(int), found, time_s, flown_m, Raster(fleet.probability.grid, missed.clip(min=0)))
 
 
 def assemble(fleet: Fleet, searches: Searches, planner: str) -> AirPlan | None:
@@ -101,9 +112,13 @@ def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[st
     beyond = 1 - hidden - fleet.poa / fleet.problem.probability.values.sum()
     if beyond >= 0.001:
         yield f"{beyond:.1%} of the probability is out of range. Launch closer to search it."
-    if fleet.unlimited and pos < FULL_COVERAGE * fleet.poa:
+    short = pos < FULL_COVERAGE * fleet.poa
+    if short and fleet.problem.silent is not None:
+        if fleet.unlimited or fleet.open_ended:
+            yield f"The drones find {pos / fleet.poa:.1%} of the probability in range. A silent phone needs a camera."
+    elif short and fleet.unlimited:
         yield f"The routes cover only {pos / fleet.poa:.1%} of the probability in sight."
-    if fleet.open_ended and pos < FULL_COVERAGE * fleet.poa:
+    elif short and fleet.open_ended:
         cause = (
             f"A plan holds at most {MAX_SORTIES} sorties for each drone: fly these, then plan again."
             if fleet.turns == MAX_SORTIES

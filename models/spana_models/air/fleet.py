@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from spana_models.air.airspace import drone_airspaces, in_sight
 from spana_models.air.flight import Slot
 from spana_models.air.heights import BAND_M, TOLERANCE_M
-from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem
+from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem, NothingToSearchError
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
 
@@ -32,6 +33,17 @@ class Fleet:
     @property
     def poa(self) -> float:
         return float(self.probability.values.sum())
+
+    @cached_property
+    def layers(self) -> list[tuple[Raster, list[Slot]]]:
+        """The probability in parts that add up to it, each with the sorties that can find it."""
+        if self.problem.silent is None:
+            return [(self.probability, self.slots)]
+        grid, values = self.probability.grid, self.probability.values
+        silent = np.minimum(self.problem.silent.at(grid.centres_m()).reshape(grid.shape), values)
+        looking = [slot for slot in self.slots if not slot.drone.listens]
+        layers = (Raster(grid, values - silent), self.slots), (Raster(grid, silent), looking)
+        return [(part, slots) for part, slots in layers if slots and part.values.any()]
 
     @property
     def unlimited(self) -> bool:
@@ -57,13 +69,19 @@ class Fleet:
         return sum(slot.reach_m * slot.sensor.swath_m for slot in self.slots)
 
 
-def muster(problem: AirProblem) -> Fleet:
+def first_slots(problem: AirProblem) -> list[Slot]:
+    """Each drone's first sortie, with its height and its airspace."""
     heights_m, band_m = stack_heights(problem)
     spaces = drone_airspaces(problem)
-    first = [Slot(problem, index, 0, heights_m[index], band_m, space) for index, space in enumerate(spaces)]
+    return [Slot(problem, index, 0, heights_m[index], band_m, space) for index, space in enumerate(spaces)]
+
+
+def muster(problem: AirProblem, first: list[Slot] | None = None) -> Fleet:
+    """Drones that are part of a larger fleet come with their `first` sorties, which keep their heights."""
+    first = first or first_slots(problem)
     visible = in_sight(_cropped(problem.probability), [(slot.airspace, slot.sensor.radius_m) for slot in first])
     if not visible.values.any():
-        raise InputError(f"All of the probability is {hidden_by(problem)}, out of the sensors' sight.")
+        raise NothingToSearchError(f"All of the probability is {hidden_by(problem)}, out of the sensors' sight.")
     hidden = float(1 - visible.values.sum() / problem.probability.values.sum(dtype=np.float64))
     visible = _cropped(_in_range(visible, first))
     later = [replace(slot, turn=1) for slot in first if slot.drone.limited]
@@ -130,7 +148,7 @@ def _in_range(probability: Raster, slots: list[Slot]) -> Raster:
         shortfalls.append((nearest_m - out_m, nearest_m, out_m))
     if not probability.values[near].any():
         _, nearest_m, out_m = min(shortfalls)
-        raise InputError(
+        raise NothingToSearchError(
             f"The search area is out of range: it begins {nearest_m / 1000:,.1f} km from the start, and a drone can "
             f"go {out_m / 1000:,.1f} km out. Launch closer, and check that latitude comes before longitude."
         )

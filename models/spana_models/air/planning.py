@@ -11,8 +11,9 @@ from spana_models.air.fleet import muster, sequel
 from spana_models.air.leaderboard import Leaderboard
 from spana_models.air.limits import require_between
 from spana_models.air.mdp import mdp_route
+from spana_models.air.mixed_fleet import plan_by_sensor
 from spana_models.air.plan import AirPlan
-from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem, Drone
+from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem, Drone, NothingToSearchError
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
 from spana_models.progress import Progress, unwatched
@@ -66,25 +67,37 @@ def plan_air(
         raise InputError(f"There is no air planner called {planner!r}. Choose from {', '.join(PLANNERS)}.")
     require_between("The effort", effort, 0.01, 100)
     require_between("The seed", seed, 0, 2**63)
-    board = Leaderboard(muster(problem), planner, on_improved)
-    PLANNERS[planner](board, effort, seed, progress)
-    if board.best is None:
-        raise InputError(
+
+    def fill(board: Leaderboard, share: float, progress: Progress) -> None:
+        _fill(board, PLANNERS[planner], share * effort, seed, progress)
+
+    if problem.silent is None:
+        board = Leaderboard(muster(problem), planner, on_improved)
+        fill(board, 1, progress)
+        plan = board.best
+    else:
+        plan = plan_by_sensor(problem, problem.silent, planner, fill, progress, on_improved)
+    if plan is None:
+        raise NothingToSearchError(
             "The search area is out of range once climb, wind and detours are counted. "
             "Launch closer, or allow a longer endurance."
         )
+    progress(1.0, "Planned")
+    return plan
+
+
+def _fill(board: Leaderboard, planner: Planner, effort: float, seed: int, progress: Progress) -> None:
+    planner(board, effort, seed, progress)
     # The number of sorties was a guess, which hills, wind and detours can prove too low.
-    while (
-        board.fleet.open_ended and board.fleet.turns < MAX_SORTIES and board.best.pos < FULL_COVERAGE * board.fleet.poa
-    ):
+    while board.fleet.open_ended and board.fleet.turns < MAX_SORTIES:
+        if board.best is None or board.best.pos >= FULL_COVERAGE * board.fleet.poa:
+            break
         missed = score(board.fleet, schedule(board.fleet, board.searches)).missed
-        further = Leaderboard(sequel(board.fleet, missed), planner, None)
-        PLANNERS[planner](further, effort / 2, seed, lambda *_: progress(0.99, "Adding sorties"))
+        further = Leaderboard(sequel(board.fleet, missed), board.planner, None)
+        planner(further, effort / 2, seed, lambda *_: progress(0.99, "Adding sorties"))
         if further.best is None or further.best.pos < _WORTH_A_SORTIE * board.fleet.poa:
             break
         board.extend(further)
-    progress(1.0, "Planned")
-    return board.best
 
 
 def warm_up() -> None:

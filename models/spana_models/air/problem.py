@@ -20,6 +20,10 @@ FULL_COVERAGE = 0.99
 """A search with no limit goes on until it has found this share of the probability that can be reached."""
 
 
+class NothingToSearchError(InputError):
+    """The drones can reach none of the probability."""
+
+
 @dataclass(frozen=True)
 class Airborne:
     """A drone in flight. What it has left includes its reserve; None means as much as after a launch."""
@@ -33,7 +37,8 @@ class Drone:
     """One aircraft. With neither an endurance nor a range it flies one line for as long as the search takes.
 
     `endurance_s` pays for turns, climb and wind, and `reserve` is the share of it left unused. `range_m` is plain path
-    length. `turn_s` is the time lost in a turn of 90 degrees or more, and `height_m` is above the ground.
+    length. `turn_s` is the time lost in a turn of 90 degrees or more, and `height_m` is above the ground. A drone
+    that `listens` finds the person only by their phone.
     """
 
     launch_m: Point
@@ -48,6 +53,7 @@ class Drone:
     turn_s: float = 3.0
     battery_change_s: float = 300.0
     airborne: Airborne | None = None
+    listens: bool = False
     name: str = ""
 
     def __post_init__(self) -> None:
@@ -99,7 +105,7 @@ class AirProblem:
     `probability` may sum to less than 1: the rest is off the map or outside the chosen sectors. `sorties` is the
     number for each drone; None asks for as many as the search needs, up to `MAX_SORTIES`. Routes keep
     `no_fly_margin_m` from the `no_fly` polygons. `ceiling_m` is above the ground, and drones get heights at least
-    `separation_m` apart.
+    `separation_m` apart. `silent` is the part of `probability`, on its grid, that no listening drone can find.
     """
 
     probability: Raster
@@ -112,6 +118,7 @@ class AirProblem:
     elevation: Raster | None = None
     ceiling_m: float = 120.0
     separation_m: float = 10.0
+    silent: Raster | None = None
 
     def __post_init__(self) -> None:
         require_between("The number of drones", len(self.drones), 1, MAX_DRONES)
@@ -126,7 +133,7 @@ class AirProblem:
         if not (np.isfinite(values).all() and (values >= 0).all()):
             raise InputError("The probability map holds negative or missing values.")
         if not values.any():
-            raise InputError("The probability is zero everywhere in the area, so there is nothing to search.")
+            raise NothingToSearchError("The probability is zero everywhere in the area, so there is nothing to search.")
         for drone in self.drones:
             self._check_flyable(drone)
 

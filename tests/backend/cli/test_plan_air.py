@@ -87,6 +87,19 @@ def test_a_mission_is_written_for_each_sortie_over_known_terrain(sectors, tmp_pa
     assert "Terrain is unknown" not in result.stderr
 
 
+def test_files_of_an_earlier_plan_are_pointed_out(sectors, tmp_path):
+    options = "--endurance-min", 8, "--accept-unknown-terrain", "--planner", "lawn-mower", "-o", tmp_path / "day.plan"
+    assert "earlier plan" not in run(sectors, "--sorties", 3, *options).stderr
+    assert run(sectors, "--sorties", 2, *options).stderr.endswith("Do not fly them: day-sortie-03-drone-1.plan\n")
+
+
+def test_a_camera_flies_beside_a_receiver_for_a_phone_that_may_be_off(sectors):
+    result = run(sectors, "--sensor", "phone", "--sensor", "thermal", "--range-km", 12, "--phone-on-percent", 25)
+    receiver, camera = (feature["properties"]["pos"] for feature in json.loads(result.stdout)["features"])
+    assert 0.17 < receiver <= 0.25 * 0.8
+    assert camera > 0.1
+
+
 def test_a_replan_begins_where_the_drone_is(sectors):
     lon, lat = HOME.to_degrees((700, 100))
     flying = "--position", f"{lat},{lon}", "--endurance-min", 25, "--endurance-left-min", 10

@@ -6,12 +6,13 @@ from spana_models.air.fleet import muster, stack_heights
 from spana_models.air.problem import AirProblem, Drone, Wind
 from spana_models.errors import InputError
 
+CALM = Wind()
 OUT_AND_BACK = np.array([[0.0, 0], [1000, 0], [0, 0]])
 
 
 @pytest.fixture
 def problem(even):
-    def make(count=1, wind=Wind(), separation_m=10, **drone):
+    def make(count=1, wind=CALM, separation_m=10, **drone):
         area = even(shapely.box(0, 0, 1000, 1000))
         return AirProblem(area, (Drone((0, 0), **drone),) * count, wind=wind, separation_m=separation_m)
 

@@ -59,6 +59,34 @@ def test_a_mixed_fleet_keeps_to_its_batteries_and_under_the_bound(hills, planner
     assert plan.poa == pytest.approx(0.9)
 
 
+@every_planner
+def test_cameras_search_for_the_silent_phones_that_receivers_cannot_find(even, planner):
+    probability, seen = even(shapely.box(-500, -500, 1500, 500)), []
+    grid = probability.grid
+    silent = Raster(grid, probability.values * (grid.axes_m()[0] < 0))
+    drones = Drone((0, 0), CAMERAS["wide"], endurance_s=500), Drone((0, 0), endurance_s=1800, listens=True)
+    plan = quickly(AirProblem(probability, drones, silent=silent), planner, on_improved=seen.append)
+    camera, receiver = plan.sorties
+    assert 0.6 < receiver.pos <= 0.75 + 1e-9
+    assert camera.pos > 0.02
+    assert (line(camera) & shapely.box(-600, -600, 50, 600)).length > 0.8 * camera.length_m
+    assert plan.pos <= plan.curve.bound[-1] < 0.87
+    assert seen[-1] is plan
+
+
+def test_in_a_mixed_fleet_each_kind_flies_the_sorties_it_needs_or_stays_down_out_of_range(even):
+    probability = even(shapely.box(0, 0, 600, 600))
+    silent = Raster(probability.grid, probability.values / 2)
+    receiver, camera = Drone((0, 0), endurance_s=900, listens=True), Drone((0, 0), Sensor(30), endurance_s=600)
+    plan = quickly(AirProblem(probability, (receiver, camera), sorties=None, silent=silent))
+    drones = [sortie.drone for sortie in plan.sorties]
+    assert drones.count(0) == 1 < drones.count(1)
+    assert plan.pos > 0.98
+    plan = quickly(AirProblem(probability, (receiver, replace(camera, launch_m=(9000, 0))), silent=silent))
+    assert plan.pos == pytest.approx(0.5, abs=0.01)
+    assert "Drone 2 stays on the ground" in plan.warnings[-1]
+
+
 def test_annealing_finds_more_than_every_pattern_with_long_legs(hills):
     problem = AirProblem(hills, (Drone((0, 0), Sensor(40), range_m=9000),))
     plans = {planner: quickly(problem, planner, effort=0.1) for planner in PLANNERS}

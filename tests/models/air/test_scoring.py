@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -20,7 +22,7 @@ def track(points, sensor, from_s=0.0):
 @given(st.lists(st.tuples(st.integers(-200, 2200), st.integers(-200, 2200)), min_size=2, max_size=6, unique=True))
 def test_a_definite_range_finds_the_area_under_the_swath(even, points):
     score = score_tracks(even(SQUARE, 100.0), [track(points, Sensor(80))])
-    swath = shapely.union_all([shapely.LineString(leg).buffer(80) for leg in zip(points, points[1:], strict=False)])
+    swath = shapely.union_all([shapely.LineString(leg).buffer(80) for leg in pairwise(points)])
     assert score.pos == pytest.approx((swath & SQUARE).area / SQUARE.area, abs=0.002)
     assert score.pos + score.missed.values.sum() == pytest.approx(1)
 

@@ -52,6 +52,14 @@ class Export:
             target.write_bytes(content)
         return paths
 
+    def left_over(self, path: Path) -> list[str]:
+        """The files that an earlier export to `path` wrote, and that saving this one does not replace."""
+        numbered = re.compile(
+            rf"{self.name}(-sortie-\d+-drone-\d+)?(-part-\d+-of-\d+)?{re.escape(path.suffix.lower())}"
+        )
+        found = {each.name for each in path.parent.iterdir() if each == path or numbered.fullmatch(each.name)}
+        return sorted(found - ({path.name} if len(self.files) == 1 else set(self.files)))
+
 
 def export_plan(plan: FlightPlan, options: ExportOptions) -> Export:
     """A file for each flight in a format that drones fly, or one file of all sorties in a format that maps show."""
