@@ -88,13 +88,15 @@ def plan_air(
 
 def _fill(board: Leaderboard, planner: Planner, effort: float, seed: int, progress: Progress) -> None:
     planner(board, effort, seed, progress)
-    # The number of sorties was a guess, which hills, wind and detours can prove too low.
+    # The number of sorties was a guess, which hills, wind and detours can prove too low. A pattern that began again
+    # would fly over the same ground, so lanes take what it left.
+    finish = planner if planner is search else _lawn_mower
     while board.fleet.open_ended and board.fleet.turns < MAX_SORTIES:
         if board.best is None or board.best.pos >= FULL_COVERAGE * board.fleet.poa:
             break
         missed = score(board.fleet, schedule(board.fleet, board.searches)).missed
         further = Leaderboard(sequel(board.fleet, missed), board.planner, None)
-        planner(further, effort / 2, seed, lambda *_: progress(0.99, "Adding sorties"))
+        finish(further, effort / 2, seed, lambda *_: progress(0.99, "Adding sorties"))
         if further.best is None or further.best.pos < _WORTH_A_SORTIE * board.fleet.poa:
             break
         board.extend(further)

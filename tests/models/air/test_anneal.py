@@ -19,7 +19,8 @@ def test_the_books_still_agree_with_the_scorer_after_many_moves(hills, sensor, r
     end = annealer.round(start, Heat(0.2, 0.04, 5, 20, 1.5), 1_000_000, rng, np.ones(3, bool))
     scored = score(fleet, schedule(fleet, end.searches))
     assert not any(np.array_equal(*pair) for pair in zip(start.searches, end.searches, strict=True))
-    assert end.found == pytest.approx(scored.pos / fleet.poa, rel=0.015)
+    # For a sweep width the books leave out the round ends of legs, and average what earlier passes missed.
+    assert end.found == pytest.approx(scored.pos / fleet.poa, rel=0.015 if sensor.pass_pod == 1 else 0.03)
     assert end.time_s == pytest.approx(scored.found @ scored.flown_m / scored.pos / 10, rel=0.04)
 
 

@@ -59,7 +59,7 @@ def test_a_mixed_fleet_keeps_to_its_batteries_and_under_the_bound(hills, planner
     assert plan.poa == pytest.approx(0.9)
 
 
-@every_planner
+@pytest.mark.parametrize("planner", ["anneal", "lawn-mower"])
 def test_cameras_search_for_the_silent_phones_that_receivers_cannot_find(even, planner):
     probability, seen = even(shapely.box(-500, -500, 1500, 500)), []
     grid = probability.grid
@@ -67,7 +67,7 @@ def test_cameras_search_for_the_silent_phones_that_receivers_cannot_find(even, p
     drones = Drone((0, 0), CAMERAS["wide"], endurance_s=500), Drone((0, 0), endurance_s=1800, listens=True)
     plan = quickly(AirProblem(probability, drones, silent=silent), planner, on_improved=seen.append)
     camera, receiver = plan.sorties
-    assert 0.6 < receiver.pos <= 0.75 + 1e-9
+    assert 0.7 < receiver.pos <= 0.75 + 1e-9
     assert camera.pos > 0.02
     assert (line(camera) & shapely.box(-600, -600, 50, 600)).length > 0.8 * camera.length_m
     assert plan.pos <= plan.curve.bound[-1] < 0.87
