@@ -1,12 +1,10 @@
-"""Compares the street planners: `python -m benchmarks.streets thesis | towns | walking | command | ablations`."""
+"""Compares the street planners: `python -m benchmarks.streets thesis | towns | walking | command`."""
 
 import csv
 import resource
 import subprocess
 import time
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -130,7 +128,7 @@ def towns(data: Data, effort: float = 0.25) -> None:
 
 
 @app.command()
-def walking(data: Data, effort: float = 0.25, missing_min: float = 10) -> None:
+def walking(data: Data, effort: float = 0.05, missing_min: float = 10) -> None:
     """Three teams on foot for an hour: plans that follow the walkers against plans that take them to be at rest."""
     begin_s, rows = 60 * missing_min, []
     teams = (Searcher((0, 0), SEARCH_SPEED_M_S["foot"], 3600, 25),) * 3
@@ -139,7 +137,6 @@ def walking(data: Data, effort: float = 0.25, missing_min: float = 10) -> None:
         beliefs = {
             "at rest where they are at the start": People.at_rest(given.at(begin_s)),
             "at rest where they are half-way": People.at_rest(given.at(begin_s + 1800)),
-            "at rest where they are at the end": People.at_rest(given.at(begin_s + 3600)),
             "walking": People.walking(given),
         }
         network, found = street_network(town, "foot"), {}
@@ -160,32 +157,6 @@ def command(data: Data) -> None:
         subprocess.run(["spana", "plan", "streets", data / "osm/porto_large.osm.pbf", *search, "-o", out], check=True)
         wall_s, used = time.perf_counter() - began_s, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{wall_s:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU, {used.ru_maxrss / 1e6:.2f} GB at the peak")
-
-
-@app.command()
-def ablations(updates: int = 600, seeds: int = 2, picture: Path | None = None) -> None:
-    """Train with one part left out at a time. Needs the `train` extra."""
-    import torch
-
-    from spana_models.streets.training.curves import draw_curves
-    from spana_models.streets.training.episodes import generated_towns, validation_searches
-    from spana_models.streets.training.loop import Check, Settings, train
-
-    torch.set_num_threads(1)
-    whole = Settings(updates=updates, checks=3, warm_up_rounds=60)
-    variants = {
-        "everything": whole,
-        "no Infomax": replace(whole, infomax_updates=0),
-        "uniform replay": replace(whole, priority_skew=0),
-        "1-step returns": replace(whole, return_steps=1),
-    }
-    places, validation = generated_towns(range(8)), validation_searches()
-    runs: dict[str, list[list[Check]]] = {name: [] for name in variants}
-    for seed, (name, settings) in product(range(seeds), variants.items()):
-        runs[name].append([check for check, _ in train(places, validation, replace(settings, seed=seed))])
-        print(f"{name:16} seed {seed}:", *(f"{check.over_best_rate:.3f}" for check in runs[name][-1]), flush=True)
-    if picture:
-        draw_curves(runs, picture)
 
 
 if __name__ == "__main__":

@@ -20,16 +20,20 @@ def streets(
     out: Annotated[Path, Option("-o", "--out", help="The ONNX file to write, for `spana plan streets --weights`.")],
     extracts: Annotated[list[Path] | None, Argument(help="OSM extracts to train on as well.")] = None,
     towns: Annotated[int, Option(min=1, max=200, help="How many towns to generate.")] = 32,
-    updates: Annotated[int, Option(min=1, max=200_000, help="How long to learn: about 40 a second.")] = 20_000,
+    updates: Annotated[int, Option(min=1, max=200_000, help="How long to learn: about 35 a second.")] = 20_000,
     curve: Annotated[Path | None, Option(help="Draw the learning curve to this PNG.")] = None,
+    infomax: Annotated[bool, Option(help="Pre-train the encoder with Deep Graph Infomax.")] = True,
+    priorities: Annotated[bool, Option(help="Replay surprising moves more often.")] = True,
+    return_steps: Annotated[int, Option(min=1, max=20, help="The n of n-step returns.")] = 5,
+    checks: Annotated[int, Option(min=1, help="How often to score the network and save both files.")] = 10,
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
-    """Train the network of the gnn-dqn street planner. Both files are saved at every tenth of the run."""
+    """Train the network of the gnn-dqn street planner."""
     check_outputs((out, ".onnx"), (curve, ".png"))
     try:
         import torch
 
-        from spana_models.streets.training.curves import draw_curves
+        from spana_models.streets.training.curves import draw_curve
         from spana_models.streets.training.loop import Settings, train
         from spana_models.streets.training.network import export
     except ModuleNotFoundError as error:
@@ -40,15 +44,16 @@ def streets(
 
     torch.set_num_threads(1)
     tell("Preparing the towns")
-    places, checks = [], []
+    places, scores = [], []
     for path in extracts or []:
         extent = extract_extent(path)
         places.append(populate(read_landscape(path, Frame(extent.lat, extent.lon), _EXTRACT_RADIUS_M), seed))
     places += generated_towns(range(towns))
 
-    for check, network in train(places, validation_searches(), Settings(updates=updates, seed=seed)):
-        checks.append(check)
+    settings = Settings(updates, infomax, priorities, return_steps, checks, seed)
+    for check, network in train(places, validation_searches(), settings):
+        scores.append(check)
         export(network, out)
         if curve:
-            draw_curves({"gnn-dqn, one pass": [checks]}, curve)
+            draw_curve(scores, curve)
         tell(f"Update {check.update}: {check.over_best_rate:.3f} times best-rate greedy on other generated towns")

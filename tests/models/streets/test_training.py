@@ -65,7 +65,7 @@ def test_a_trained_network_rates_streets_alike_after_export(tmp_path):
     from spana_models.streets.training.network import export
 
     town = populate(generate_town(0, size_m=1500), 0)
-    settings = Settings(updates=7, infomax_updates=2, searches=2, warm_up_rounds=8, batch=8, checks=2)
+    settings = Settings(7, True, True, 5, checks=2, seed=0, infomax_updates=2, searches=2, warm_up_rounds=8, batch=8)
     (first, _), (last, network) = train([town], [random_search(town, np.random.default_rng(0))], settings)
     export(network, tmp_path / "network.onnx")
     view = first_view()

@@ -20,19 +20,19 @@ from spana_models.streets.views import network_inputs
 @dataclass(frozen=True)
 class Settings:
     updates: int
+    infomax: bool
+    priorities: bool
+    return_steps: int
+    checks: int
+    seed: int
     infomax_updates: int = 150
-    """0 leaves out the Deep Graph Infomax pre-training."""
     priority_skew: float = 0.5
-    """0 replays uniformly."""
-    return_steps: int = 5
     searches: int = 6
     """Searches run side by side; each takes one street per update."""
     warm_up_rounds: int = 150
     batch: int = 128
     learning_rate: float = 2e-3
     target_every: int = 50
-    checks: int = 10
-    seed: int = 0
 
 
 class Check(NamedTuple):
@@ -73,7 +73,7 @@ def train(towns: list[Town], validation: list[Field], settings: Settings) -> Ite
     torch.manual_seed(settings.seed)
     rng = np.random.default_rng(settings.seed)
     capacity = settings.searches * (settings.warm_up_rounds + settings.updates + 1)
-    replay = Replay(capacity, settings.return_steps, settings.priority_skew)
+    replay = Replay(capacity, settings.return_steps, settings.priority_skew * settings.priorities)
     actors = [_Actor(towns, replay, rng) for _ in range(settings.searches)]
     network, baseline = QNetwork(), np.array([best_rate_greedy(field).found for field in validation])
 
@@ -84,7 +84,8 @@ def train(towns: list[Town], validation: list[Field], settings: Settings) -> Ite
     batches = (
         replay.inputs(rng.integers(replay.size, size=settings.batch))[0] for _ in range(settings.infomax_updates)
     )
-    pretrain(network.encoder, batches)
+    if settings.infomax:
+        pretrain(network.encoder, batches)
 
     target, optimiser = deepcopy(network), torch.optim.Adam(network.parameters(), fused=True)
     for update in range(1, settings.updates + 1):
