@@ -46,8 +46,6 @@ class Study:
 
     runs: int
     seed: int
-    steps: int = AREA.size
-    from_corner: bool = False
 
 
 @cache
@@ -63,10 +61,8 @@ def _fly(study: Study, run: int, policy_name: str, resampler: str | None) -> dic
         ParticleFilter(AREA, rng=particles, resampler=RESAMPLERS[resampler]) if resampler else PointMassFilter(AREA)
     )
     search, policy = Search.at_random(belief, world), POLICIES[policy_name](choices)
-    if study.from_corner:
-        search.cell = (0, 0)
     rss_dbm, track_m, means_m, cells_m = [], [], [], []
-    for step in range(1, study.steps + 1):
+    for step in range(1, AREA.size + 1):
         rss_dbm.append(search.step(policy(belief, search.cell)))
         track_m.append(centre_m(AREA, search.cell))
         if step % EVERY_STEPS == 0:
@@ -137,10 +133,6 @@ def accuracy(runs: int, seed: int, images: Path) -> None:
     steered = ("information", "dqn", "greedy")
     by_cell = {name: errors_m(study, name)["cell"] for name in steered}
     print_table("Error to the centre of the likeliest cell", by_cell, TABLE_4_4, (50, 100, 300, 900))
-    corner = {name: errors_m(Study(runs, seed, 300, from_corner=True), name)["mean"] for name in steered}
-    print_table("Starting in a corner", corner, {}, (50, 100, 300))
-    resampled = {name: errors_m(Study(runs, seed, 300), "dqn", name)["mean"] for name in RESAMPLERS}
-    print_table("Resamplers, steered by the DQN", resampled, {}, (50, 100, 300))
 
 
 def _stone_soup_update(belief: Belief, at_m: tuple[float, float], rss_dbm: float) -> Callable[[], Any]:

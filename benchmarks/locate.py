@@ -142,14 +142,14 @@ def speed() -> None:
     for second in range(3600):
         (lon, lat), rss_dbm = frame.to_degrees(xy_m), channel.listen((0, 0), xy_m[None], 30)[0]
         line = f"{second},{lat:.7f},{lon:.7f},30,{'' if math.isnan(rss_dbm) else rss_dbm}"
-        began_s = time.process_time()
+        began_s = time.perf_counter()
         goto = follower.answer(next(stream_signal_log(["time,lat,lon,height_m,rss_dbm", line], "bench")))["goto"]
-        waits_ms.append(1000 * (time.process_time() - began_s))
+        waits_ms.append(1000 * (time.perf_counter() - began_s))
         leg_m = frame.to_metres((goto["lon"], goto["lat"])) - xy_m
         xy_m += leg_m * min(1, 10 / max(np.hypot(*leg_m), 1e-9))
     for minute in (5, 30, 55):
         median_ms, p99_ms = np.percentile(waits_ms[60 * minute : 60 * (minute + 5)], (50, 99))
-        print(f"Answer in minutes {minute} to {minute + 5}: median {median_ms:.1f} ms, p99 {p99_ms:.1f} ms (CPU)")
+        print(f"Answer in minutes {minute} to {minute + 5}: median {median_ms:.1f} ms, p99 {p99_ms:.1f} ms", flush=True)
 
     time_s = np.arange(500_000.0)
     lanes_m = np.column_stack([np.abs(10 * time_s % 20_000 - 10_000), time_s / 50])

@@ -13,8 +13,8 @@ PHONES = 64
 
 SPAN = 1.5
 SPAN_LIMITS_M = (160.0, 200.0)
-"""Waypoints are tried this far around the estimate, farther for a vaguer fix. Even a tight fix needs some far ones: only
-a fainter signal there rules out a louder phone farther off."""
+"""Waypoints are tried this far around the estimate, farther for a vaguer fix. Even a tight fix needs some far ones:
+only a fainter signal there rules out a louder phone farther off."""
 
 LOYALTY = 1.5
 """The waypoint being flown to stands until another is this much better, so that a pilot can follow the advice."""
