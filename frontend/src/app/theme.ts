@@ -44,5 +44,9 @@ export const cssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-teal-light-color": "#055c44",
     "--spana-surface": "#f3f5f8",
   },
-  dark: { "--mantine-color-red-filled": "#b3261e", "--spana-surface": "#1d2530" },
+  dark: {
+    "--mantine-color-red-filled": "#b3261e",
+    "--mantine-color-yellow-light": "#3a2c10",
+    "--spana-surface": "#1d2530",
+  },
 });

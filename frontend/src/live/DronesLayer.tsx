@@ -1,4 +1,5 @@
 import { useMemo } from "react";
+import { useTab } from "@/app/tab";
 import { feature } from "@/map/geometry";
 import { type Style, useFeatures } from "@/map/layers";
 import { LegendEntry } from "@/map/Legend";
@@ -8,20 +9,24 @@ import { duration } from "@/ui/format";
 import { type Drone, useAge } from "./age";
 import { useSituation } from "./store";
 
-const style: Style = ({ accent, halo }) => ({
-  halo: {
-    slot: "tracks",
-    type: "line",
-    layout: { "line-join": "round" },
-    paint: { "line-color": halo, "line-width": 4.5, "line-opacity": 0.6 },
-  },
-  line: {
-    slot: "tracks",
-    type: "line",
-    layout: { "line-join": "round" },
-    paint: { "line-color": accent, "line-width": 2.5 },
-  },
-});
+const styleIn =
+  (colour: "accent" | "stale"): Style =>
+  (palette) => ({
+    halo: {
+      slot: "tracks",
+      type: "line",
+      layout: { "line-join": "round" },
+      paint: { "line-color": palette.halo, "line-width": 4.5, "line-opacity": 0.6 },
+    },
+    line: {
+      slot: "tracks",
+      type: "line",
+      layout: { "line-join": "round" },
+      paint: { "line-color": palette[colour], "line-width": 2.5 },
+    },
+  });
+
+const STYLES = { accent: styleIn("accent"), stale: styleIn("stale") };
 
 const asFeatures = (lines: number[][][] = []) =>
   lines.filter((line) => line.length > 1).map((coordinates) => feature({ type: "LineString", coordinates }));
@@ -29,7 +34,11 @@ const asFeatures = (lines: number[][][] = []) =>
 export function DronesLayer() {
   const drones = useSituation("drones");
   const tracks = useSituation("tracks");
-  const { accent } = usePalette();
+  const palette = usePalette();
+  const [tab] = useTab();
+  // Beside a plan, a blue track would pass for its first route.
+  const colour = tab === "plan" ? "stale" : "accent";
+  const style = STYLES[colour];
   // The tails change with every report and the long tracks seldom, so they are separate sources.
   useFeatures(
     "tracks",
@@ -44,8 +53,8 @@ export function DronesLayer() {
   if (!drones?.length) return null;
   return (
     <>
-      <LegendEntry symbol="line" colour={accent} label="Track flown" />
-      <LegendEntry symbol="drone" colour={accent} label="Drone (hollow if old)" />
+      <LegendEntry symbol="line" colour={palette[colour]} label="Track flown" />
+      <LegendEntry symbol="drone" colour={palette.accent} label="Drone (hollow if old)" />
       {drones.map((drone) => (
         <DroneMarker key={drone.flight_id} drone={drone} />
       ))}

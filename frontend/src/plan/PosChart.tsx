@@ -2,6 +2,7 @@ import { LineChart } from "@mantine/charts";
 import { Group, Text } from "@mantine/core";
 import { Swatch } from "@/map/Legend";
 import { duration, percent } from "@/ui/format";
+import { Term } from "@/ui/Term";
 
 export interface Curve {
   name: string;
@@ -52,7 +53,7 @@ export default function PosChart({ curves }: { curves: Curve[] }) {
         withDots={false}
         valueFormatter={(share) => percent(share)}
         xAxisProps={{ type: "number", domain: [0, endS], ticks, tickFormatter: (time: number) => `${time / 60} min` }}
-        yAxisProps={{ width: 52, tickFormatter: (share: number) => `${Number((100 * share).toFixed(1))}%` }}
+        yAxisProps={{ width: 56, tickFormatter: (share: number) => `${Number((100 * share).toFixed(1))}%` }}
         tooltipProps={{ labelFormatter: (time) => `After ${duration(Number(time))}` }}
         lineChartProps={{ margin: { top: 8, right: 20 } }}
       />
@@ -60,7 +61,7 @@ export default function PosChart({ curves }: { curves: Curve[] }) {
         {curves.map((curve) => (
           <Group key={curve.name} gap={4}>
             <Swatch symbol={curve.isBound ? "dashes" : "line"} colour={curve.colour} />
-            <Text size="xs">{curve.name}</Text>
+            <Text size="xs">{curve.isBound ? <Term name="Upper bound" /> : curve.name}</Text>
           </Group>
         ))}
       </Group>

@@ -15,6 +15,10 @@ const GLOSSARY = {
     "Rest of the world",
     "Everywhere outside the sectors. It rises as searches find nothing. When it is high, widen the search area.",
   ],
+  "Upper bound": [
+    "The best that could be",
+    "No route for these drones can rise above it, and none need reach it. A plan that is close has little left to gain.",
+  ],
   Density: [
     "Probability density",
     "POA per km². A large sector can have a high POA and still be slow to search, so start where the density is highest.",
