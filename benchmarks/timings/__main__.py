@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ import typer
 
 from benchmarks.timings.browser import clicks
 from benchmarks.timings.headless import batches, commands
-from benchmarks.timings.inputs import write_inputs
+from benchmarks.timings.inputs import Inputs, Steps, write_inputs
 from benchmarks.timings.rest import requests
 from tests.support.server import running_server
 
@@ -26,7 +27,7 @@ def main(interface: list[str] = list(INTERFACES)) -> None:  # noqa: B006
         sizes, began = [write_inputs(Path(scratch, str(scale)), scale) for scale in SCALES], time.perf_counter()
         client = stack.enter_context(running_server(Path(scratch), "--demo")).sign_in()
         table["Start the server"]["command"].append(time.perf_counter() - began)
-        steps = {
+        steps: dict[str, Callable[[Inputs], Steps]] = {
             "browser": partial(clicks, client),
             "rest": partial(requests, client),
             "command": commands,

@@ -13,9 +13,9 @@ from tests.browser.screen import Screen
 
 
 def _steps(screen: Any, incident: Any, inputs: Inputs) -> Steps:
-    def shown(pattern: str) -> None:
+    def shown(pattern: str) -> object:
         # Playwright's own waits look less and less often, up to a second apart.
-        screen.page.wait_for_function("text => new RegExp(text).test(document.body.textContent)", arg=pattern)
+        return screen.page.wait_for_function("text => new RegExp(text).test(document.body.textContent)", arg=pattern)
 
     def chosen(button: str, name: str, pattern: str) -> None:
         screen.upload(button, inputs.file(name))

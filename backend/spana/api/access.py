@@ -81,7 +81,7 @@ _STATION = select(Station).where(Station.token_hash == bindparam("hash"))
 def _station(request: Request, bearer: Bearer) -> Station:
     # A transaction of its own, so that a station holds no connection while it waits for the intake.
     with request.app.state.runtime.transaction() as db:
-        station: Station | None = bearer and db.scalar(_STATION, {"hash": token_hash(bearer.credentials)})
+        station: Station | None = db.scalar(_STATION, {"hash": token_hash(bearer.credentials)}) if bearer else None
     if not station or station.revoked:
         raise NotSignedInError("This station token is missing, wrong or revoked. Ask the coordinator for a new one.")
     return station

@@ -69,7 +69,7 @@ class CaseFile:
     @cached_property
     def last_known_point(self) -> LastKnownPoint | None:
         record = self.state.latest(LastKnownPoint)
-        return record and record.body
+        return record.body if record else None
 
     @cached_property
     def progress(self) -> Progress:

@@ -183,7 +183,7 @@ class Chart:
 def label_size_mm(text: str, size_pt: float) -> Floats:
     """A generous guess. Scripts from Hangul onwards are about twice as wide as Latin."""
     ems = sum(1.0 if letter >= "\u1100" else 0.68 if letter.isupper() else 0.56 for letter in text)
-    return np.array([ems + 0.4, 1.2]) * size_pt * _POINT_MM
+    return np.asarray(np.array([ems + 0.4, 1.2]) * size_pt * _POINT_MM)
 
 
 def shortened(name: str, letters: int = 24) -> str:

@@ -77,7 +77,7 @@ def _odds(case: CaseFile) -> dict[str, Any] | None:
         "row_pos": percent(max(round(odds.cumulative_pos - sum(row.pos for row in odds.sectors), 9), 0), 1),
         "pos": percent(odds.cumulative_pos, 1),
         "basis": wording.paragraphs(
-            prediction and prediction.basis,
+            prediction.basis if prediction else None,
             None if odds.rated else "The sectors have not been rated, so POA rests on statistics and evidence alone.",
         ),
     }

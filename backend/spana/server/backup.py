@@ -163,7 +163,7 @@ def _copy_rows(source: Connection, target: Connection, tables: list[Table]) -> s
         widest = sum(source.scalar(select(func.max(func.length(column)))) or 0 for column in blobs)
         chunk_rows = max(1, min(_CHUNK_ROWS, _CHUNK_BYTES // (widest + 1)))
         for rows in source.execute(select(table).execution_options(yield_per=chunk_rows)).mappings().partitions():
-            target.execute(table.insert(), rows)
+            target.execute(table.insert(), [dict(row) for row in rows])
             counts[table.name] += len(rows)
     return (
         f"{counts['incidents']:,} incident(s), {counts['entries']:,} log entries and {counts['accounts']:,} account(s)"

@@ -10,7 +10,7 @@ from sqlalchemy import Engine, event
 _WAITING = "SELECT 1 FROM kombu_message m JOIN kombu_queue q ON q.id = m.queue_id WHERE m.visible AND q.name = ?"
 
 
-class _PeekingChannel(transport.Channel):  # type: ignore[misc]
+class _PeekingChannel(transport.Channel):
     def _engine_from_config(self) -> Engine:
         engine: Engine = super()._engine_from_config()
         # The sweep sends again whatever a power cut loses, so a message need not wait for the disk.
@@ -21,7 +21,7 @@ class _PeekingChannel(transport.Channel):  # type: ignore[misc]
     def _connection_for_peeks(self) -> Any:
         return self._open()[0].raw_connection()
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         """kombu's own look takes the write lock and a millisecond, even at an empty queue."""
         if not self._connection_for_peeks.execute(_WAITING, [queue]).fetchall():
             raise Empty

@@ -28,7 +28,7 @@ def _bound(probability: Raster, sorties: list[Slot], time_s: Floats) -> Floats:
     cells, found = np.arange(len(best_first) + 1), np.concatenate([[0], best_first.cumsum()])
     bound = np.interp(swept_m2 / cell_m2, cells, found)
     if np.isnan(effort_m2).any():
-        return bound
+        return np.asarray(bound)
     # Charnes and Cooper: the best spread of effort leaves the same probability in every cell that it touches.
     log_left = np.log(best_first)
     effort = log_left.cumsum() - cells[1:] * log_left

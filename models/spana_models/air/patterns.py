@@ -59,7 +59,7 @@ def datum_m(fleet: Fleet) -> Floats:
     values, grid = fleet.probability.values, fleet.probability.grid
     weights = values * best_ground(values, fleet.swath_area_m2 / grid.cell_area_m2, 0.5)
     x_m, y_m = grid.axes_m()
-    return np.array([weights.sum(axis=0) @ x_m, weights.sum(axis=1) @ y_m]) / float(weights.sum())
+    return np.asarray(np.array([weights.sum(axis=0) @ x_m, weights.sum(axis=1) @ y_m]) / float(weights.sum()))
 
 
 def spiral(centre_m: Floats, *, inner_m: float, outer_m: float, pitch_m: float, sides: int, phase_rad: float) -> Floats:

@@ -96,7 +96,7 @@ def street_network(landscape: Landscape, profile: str) -> StreetNetwork:
     rules, ways = find_profile(profile), landscape.ways
     directions = np.array([rules.directions(tags) for tags in ways.tags], dtype=bool).reshape(-1, 2)
     way_of = run_of_each(ways.offsets)
-    usable = directions.any(axis=1)[way_of]
+    usable = directions[way_of].any(axis=1)
     nodes, way_of = ways.nodes[usable], way_of[usable]
     if not len(nodes):
         raise InputError(f"The map has no streets that the {profile} profile may use. Check that it covers the area.")

@@ -36,7 +36,7 @@ class Clutter:
 
     def shadowing(self, apart_m: Floats) -> Floats:
         """The covariance of the shadowing, in dB², between places so far apart."""
-        return self.shadowing_db**2 * np.exp(apart_m * (-1 / self.correlation_m))
+        return np.asarray(self.shadowing_db**2 * np.exp(apart_m * (-1 / self.correlation_m)))
 
 
 TYPICAL = Clutter(5.0, 40.0, 3.0)

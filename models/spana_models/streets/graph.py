@@ -107,7 +107,7 @@ def _edges_in_range(network: StreetNetwork, starts: list[Snap], range_m: float) 
     links = sparse.csr_array(halves, shape=(junctions + len(edges),) * 2)
     origins = network.ends[[start.edge for start in starts]].ravel()
     away_m = csgraph.dijkstra(links, directed=False, indices=origins, min_only=True, limit=range_m)
-    return edges[np.isfinite(away_m[network.ends]).any(axis=1)]
+    return np.asarray(edges[np.isfinite(away_m[network.ends]).any(axis=1)])
 
 
 def _cut(network: StreetNetwork, starts: list[Snap], range_m: float) -> tuple[Pieces, Ints]:

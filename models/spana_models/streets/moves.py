@@ -34,7 +34,7 @@ class Routes(NamedTuple):
     slot: Ints
     node: Ints
     along_m: Floats
-    count: Ints
+    count: Ints  # type: ignore[assignment]
     place: Ints
 
 
@@ -45,7 +45,7 @@ class Draft(NamedTuple):
     legs: Ints
     step: Ints
     slot: Ints
-    count: Ints
+    count: Ints  # type: ignore[assignment]
 
 
 class Neighbours(NamedTuple):

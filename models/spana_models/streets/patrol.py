@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spana_models.arrays import Ints
+from spana_models.arrays import Bools, Ints
 from spana_models.jit import kernel_with
 from spana_models.progress import Progress, unwatched
 from spana_models.streets.field import Field, Fleet, Walk
@@ -90,7 +90,7 @@ class Patrol:
 
 @kernel_with(**INLINED)
 def follow_street(
-    steps: Steps, fleet: Fleet, at_junction: Ints, searcher: int, step: int, used_m: float, street: Ints
+    steps: Steps, fleet: Fleet, at_junction: Bools, searcher: int, step: int, used_m: float, street: Ints
 ) -> int:
     """Write the steps from `step` to the next junction into `street`, while in range. Returns their number."""
     count = 0

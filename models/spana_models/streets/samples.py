@@ -28,7 +28,7 @@ def sample_people(problem: StreetProblem, most_resting: int, most_walkers: int, 
     if people.resting_cell_m and weights.any():
         cells = _draw(weights, most_resting, rng)
         within = (rng.random(2) + np.arange(most_resting)[:, None] * _EVEN_SPREAD) % 1 - 0.5
-        resting_m = people.resting_m[cells] + people.resting_cell_m * within
+        resting_m: Floats = people.resting_m[cells] + people.resting_cell_m * within
         weights = np.full(most_resting, weights.sum() / most_resting)
     else:
         resting_m = people.resting_m
@@ -67,7 +67,9 @@ def _in_range(problem: StreetProblem, xy_m: Floats, slack_m: Floats | float) -> 
 def _draw(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Systematic resampling: `count` indices in rising order, each drawn in proportion to its weight."""
     total = np.cumsum(weights, dtype=np.float64)
-    return np.searchsorted(total, (np.arange(count) + 1 - rng.random()) / count * total[-1]).clip(max=len(total) - 1)
+    return np.asarray(
+        np.searchsorted(total, (np.arange(count) + 1 - rng.random()) / count * total[-1]).clip(max=len(total) - 1)
+    )
 
 
 def _thin(weights: Floats, most: int, rng: np.random.Generator) -> tuple[Ints, Floats]:

@@ -68,7 +68,8 @@ def _way_features(found: Scan, pieces: Pieces) -> Iterator[Feature]:
         if (label := labels[way]) is None:
             continue
         if label[0] in LINE_LAYERS:
-            yield Feature(*label, pieces.lines[piece])
+            layer, kind, name = label
+            yield Feature(layer, kind, name, pieces.lines[piece])
         elif closed[piece]:
             areas[piece] = label
         else:

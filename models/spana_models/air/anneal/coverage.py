@@ -74,7 +74,8 @@ def revalue(state: State) -> float:
     run, gain, depth = state.run[0], 0.0, state.passes.shape[2]
     stamp, horizon_s = run.stamp, run.horizon_s
     for scratch in range(run.touched):
-        visit, count = state.visits[scratch], np.int64(0)
+        visit = state.visits[scratch]
+        count: Any = np.int64(0)
         for position in range(state.tiles[U(visit.row), U(visit.col)].count):
             old = state.passes[U(visit.row), U(visit.col), position]
             leg = state.legs[U(old.leg)]

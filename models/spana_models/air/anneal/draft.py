@@ -1,7 +1,7 @@
 """Prices a drafted change exactly where it touches the ground, and by running sums everywhere else."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from spana_models.air.anneal.coverage import revalue, store_visits, touch
 from spana_models.air.anneal.state import State, add_up, duration_cost, duration_s, leg_time_s
 from spana_models.jit import kernel_with
 
-_DROPPED = np.int64(-1)
+_NONE, _DROPPED = cast(tuple[int, int], (np.int64(0), np.int64(-1)))
 
 
 @kernel_with(**INNER)
@@ -126,7 +126,7 @@ def commit(state: State) -> None:
         for index in _dropped_after(state, pieces[number]):
             state.free_legs[run.free_legs] = state.nodes[pieces[number].route, index].leg
             run.free_legs += 1
-    count = np.int64(0)
+    count = _NONE
     for number in range(run.pieces):
         count = _write_piece(state, pieces[number], count)
     count = 0

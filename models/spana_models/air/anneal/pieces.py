@@ -1,6 +1,7 @@
 """Drafts routes out of stretches of the present ones and new waypoints. Points are complex numbers here."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -13,8 +14,8 @@ Cut = tuple[int, int, float, float]
 and closes. A share of 0 or 1 puts that side of the gap at a waypoint."""
 
 # numba compiles a kernel afresh for each Python constant that it is called with, but not for numpy's.
-FORWARDS, BACKWARDS = np.False_, np.True_
-START, NO_ROUTE = np.int64(0), np.int64(-1)
+FORWARDS, BACKWARDS = cast(tuple[bool, bool], (np.False_, np.True_))
+START, NO_ROUTE = cast(tuple[int, int], (np.int64(0), np.int64(-1)))
 
 WHOLE_LEG = 1e9
 

@@ -157,8 +157,8 @@ class Annealer:
         cols, rows = np.ceil((self.bounds_m[2:] - origin_m) / tile_m).astype(int)
         shares = self._shares_for(tile_m)
         grid, ground = shares.grid, np.zeros((rows, cols), tiles.TILE)
-        corner = (origin_m - (grid.west_m, grid.south_m)) / grid.cell_m
-        tiles.fill_tiles(ground, shares.values, *corner, tile_m / grid.cell_m)
+        west, south = (origin_m - (grid.west_m, grid.south_m)) / grid.cell_m
+        tiles.fill_tiles(ground, shares.values, west, south, tile_m / grid.cell_m)
 
         room = 2 * max(map(len, paths_m)) + 200 + int(to_grow_m.max() / self.radius_m / 4)
         nodes, routes = np.zeros((len(slots), room), state.NODE), np.zeros(len(slots), state.ROUTE)
@@ -219,7 +219,7 @@ def _reachable_bounds_m(fleet: Fleet) -> Floats:
 
 
 def _ends(books: State) -> tiles.Table:
-    return books.nodes[np.arange(len(books.routes)), books.routes["count"] - 1]
+    return np.asarray(books.nodes[np.arange(len(books.routes)), books.routes["count"] - 1])
 
 
 def _durations_s(books: State) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from spana_models.air import paths, patterns
 from spana_models.air.anneal.rounds import Annealer
 from spana_models.air.assembly import Searches
-from spana_models.air.fleet import Fleet
+from spana_models.air.fleet import Fleet, Slot
 from spana_models.arrays import Floats
 
 _SIDES = 10
@@ -32,7 +32,8 @@ def families(annealer: Annealer, first: Searches, rng: np.random.Generator) -> l
 def _spirals(fleet: Fleet, centre_m: Floats, hole: float, phase_rad: float) -> Searches:
     """One arm for each drone, interleaved, round a hole of that share of the outer radius."""
     drones, outer_m = len(fleet.problem.drones), patterns.outer_radius_m(fleet, centre_m)
-    pitch_m, searches = drones * 2 * fleet.radius_m, {}
+    pitch_m = drones * 2 * fleet.radius_m
+    searches: dict[Slot, Floats] = {}
     for index in range(drones):
         # All arms have their sides on the same bearings, or the lanes would not lie parallel.
         side = index * _SIDES // drones
