@@ -9,7 +9,7 @@ from spana.log.entries import LastKnownPoint, Sector
 from spana.log.rules import REACH_M, check_amount, check_rules
 from spana.log.service import Writer
 from spana.log.state import IncidentState
-from spana.sectors.service import MIN_AREA_M2, claim_name, letters, taken_names, variants
+from spana.sectors.service import MIN_AREA_M2, claim_name, taken_names, unused_letters, variants
 from spana.server.fields import Area, Model, Place, tidy_name
 from spana_models.errors import InputError
 from spana_models.sectors import mend
@@ -68,7 +68,7 @@ def preview(state: IncidentState, found: Import) -> ImportPreview:
 
 
 def import_sectors(log: Writer, found: Import, pick: list[int] | None) -> ImportResult:
-    shown, taken, free_letters = preview(log.state, found), taken_names(log.state), letters()
+    shown, taken, free_letters = preview(log.state, found), taken_names(log.state), unused_letters(log.state)
     areas = [area for area in shown.areas if pick is None or area.index in pick]
     if not areas:
         raise InputError(f"Nothing was imported. {'; '.join(shown.skipped[:3])}".strip())

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import shapely
 
 from spana.geo.drawing import map_geometry
-from spana.log.entries import Sector
+from spana.log.entries import Consensus, Search, Sector, Task
 from spana.log.rules import check_rules
 from spana.log.service import Writer
 from spana.log.state import IncidentState, Record
@@ -26,8 +26,12 @@ def taken_names(state: IncidentState) -> set[str]:
     return {ROW.casefold(), *(sector.body.name.casefold() for sector in state.all(Sector))}
 
 
-def letters() -> Iterator[str]:
-    return ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
+def unused_letters(state: IncidentState) -> Iterator[str]:
+    """Teams may still be using a deleted sector's letter on the radio, so only a fresh start begins again at A."""
+    is_fresh_start = not (state.all(Sector) or state.ever(Task) or state.ever(Search) or state.ever(Consensus))
+    used = set() if is_fresh_start else {sector.body.name.casefold() for sector in state.wordings(Sector)}
+    words = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
+    return (word for word in words if word.casefold() not in used)
 
 
 def claim_name(candidates: Iterator[str], taken: set[str]) -> str:
@@ -67,9 +71,7 @@ def current(log: Writer, sector_id: int, revision: int) -> Record[Sector]:
 
 
 def draw(log: Writer, name: str | None, geometry: Area) -> int:
-    # A deleted sector's letter is not given out again: teams may still be using it on the radio.
-    used = {sector.body.name.casefold() for sector in log.state.wordings(Sector)}
-    sector = Sector(name=name or claim_name(letters(), used | taken_names(log.state)), geometry=geometry)
+    sector = Sector(name=name or claim_name(unused_letters(log.state), taken_names(log.state)), geometry=geometry)
     sector_id = log.append(sector)
     _check_drawn(log.state, sector)
     return sector_id
@@ -81,7 +83,7 @@ def redraw(log: Writer, before: Record[Sector], after: Sector) -> None:
 
 
 def add_grounds(log: Writer, grounds_m: Sequence[shapely.Geometry], names: Iterator[str] | None = None) -> None:
-    state, names = log.state, names or letters()
+    state, names = log.state, names or unused_letters(log.state)
     taken = taken_names(state)
     for ground_m in grounds_m:
         log.append(_stored(state, claim_name(names, taken), ground_m))

@@ -1,13 +1,11 @@
 import { api, send } from "@/api/client";
-import { useChange, useTopic } from "@/incident/context";
+import { type IncidentPath, useChange, useTopic } from "@/incident/context";
 
 export const useEntries = () =>
   useTopic("log", "entries", (path) => send(api.GET("/api/v1/incidents/{incident_id}/log", { params: { path } })));
 
 /** Withdraws the entry with a given revision. This is how anything is deleted, and retracting a retraction undoes it. */
-export const useRetract = () =>
-  useChange((path, revision: number) =>
-    send(
-      api.POST("/api/v1/incidents/{incident_id}/log/{revision}/retract", { params: { path: { ...path, revision } } }),
-    ),
-  );
+export const retract = (path: IncidentPath, revision: number) =>
+  send(api.POST("/api/v1/incidents/{incident_id}/log/{revision}/retract", { params: { path: { ...path, revision } } }));
+
+export const useRetract = () => useChange(retract);

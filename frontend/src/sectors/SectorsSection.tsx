@@ -16,6 +16,7 @@ import { ImportPreview } from "./ImportPreview";
 import { ProposeSectors } from "./ProposeSectors";
 import { type Sector, useSectors } from "./queries";
 import { SectorActions } from "./SectorActions";
+import { StartAgainButton } from "./StartAgainButton";
 import { selectSector, useSelectedSector } from "./store";
 
 export function SectorsSection() {
@@ -37,6 +38,7 @@ export function SectorsSection() {
     <Section
       title="Sectors"
       hint={sectors.length > 0 && `${count(sectors.length, "sector")}, ${area(totalM2)} in all.`}
+      action={canEdit && sectors.length > 1 && <StartAgainButton sectors={sectors} />}
     >
       {canEdit && <AddSectors sectors={sectors} upload={upload} />}
       <Loaded query={query}>

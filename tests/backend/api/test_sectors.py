@@ -19,6 +19,16 @@ def test_sectors_get_letters_that_are_not_used_again(incident):
     incident.retract(sectors(incident)[1]["revision"])
     drawn = incident.draw(0, 1000, 2000, 2000)
     assert (drawn["name"], drawn["area_m2"]) == ("C", pytest.approx(2e6))
+    incident.done(incident.post("/sectors/proposals", area=incident.box(0, -3000, 1000, -2000)))
+    assert [sector["name"] for sector in sectors(incident)] == ["A", "C", "D"]
+
+
+def test_letters_begin_again_if_all_sectors_go_before_any_is_used(incident):
+    incident.retract(incident.draw(0, 0, 500, 500)["revision"])
+    second = incident.draw(0, 0, 500, 500)
+    incident.post("/searches", sector_id=second["id"], pod=0.5)
+    incident.retract(second["revision"])
+    assert [second["name"], incident.draw(0, 0, 500, 500)["name"]] == ["A", "B"]
 
 
 def test_an_overlap_counts_once_and_is_mended_in_one_call(incident):
