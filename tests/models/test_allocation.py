@@ -57,8 +57,12 @@ def test_searched_sectors_end_at_one_success_rate_that_no_other_exceeds(total_h)
 
 
 def test_the_best_assignment_gives_no_team_its_own_best_first():
-    best = assign_teams([0.3, 0.35, 0.2], [[0.5, 0.5, 0.7], [0.4, 0.35, 0.55]])
+    poa, pod = np.array([0.3, 0.35, 0.2]), np.array([[0.5, 0.5, 0.7], [0.4, 0.35, 0.55]])
+    best = assign_teams(poa, pod)
     assert (best.sectors.tolist(), best.pos, best.proven_best) == ([1, 0], pytest.approx(0.295), True)
+    weaker_first = assign_teams(poa, pod[1:])
+    stronger_next = assign_teams(poa * (1 - pod[1] * (np.arange(3) == weaker_first.sectors[0])), pod[:1])
+    assert weaker_first.pos + stronger_next.pos == pytest.approx(0.2725)
 
 
 def test_teams_share_a_sector_that_is_worth_it_and_a_team_of_no_use_stays():

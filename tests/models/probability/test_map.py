@@ -57,6 +57,11 @@ def test_searches_shift_poa_and_accumulate_as_in_the_textbook():
     assert second.cumulative_pos == pytest.approx(0.51)
 
 
+def test_row_rises_when_the_best_assignment_of_two_teams_finds_nobody():
+    after = searched(searched(rated(0.30, 0.35, 0.20, 0.15), 1, 0.5), 0, 0.4)
+    assert (after.cumulative_pos, odds(after).poa[-1]) == pytest.approx((0.295, 0.2128), abs=5e-5)
+
+
 @pytest.mark.parametrize(
     ("authenticity", "expected"),
     [(1, [82.47, 12.37, 1.03, 4.12]), (0.5, [68.97, 20.69, 3.45, 6.90]), (0, [50, 30, 10, 10])],
