@@ -12,6 +12,8 @@ from spana.tasks.resources import DEFAULTS, team_sweep_width_m
 from spana_models import allocation
 from spana_models.arrays import Floats
 
+USEFUL_POD = 0.5
+
 
 class SectorAdvice(Model):
     sector_id: int
@@ -21,6 +23,8 @@ class SectorAdvice(Model):
     """The POS that an average free team would earn in its first hour there."""
     ideal_hours: float
     """Its team-hours if teams could be divided freely (Charnes-Cooper)."""
+    teams_needed: int
+    """How many average free teams would reach a POD of 50% there in the time."""
     being_searched: bool
     """An open task covers it, and the advice allows for what that should achieve."""
 
@@ -72,11 +76,13 @@ def what_next(state: IncidentState, odds: Odds, hours: float, overrides: Mapping
     rates = np.array([_coverage_per_h(team, area_m2) for team in [team.body for team in teams] or [yardstick]])
     success = allocation.success_per_h(left, rates.mean(axis=0))
     ideal_hours = allocation.charnes_cooper(left, rates.mean(axis=0), hours * len(rates))
+    teams_needed = allocation.searchers_needed(USEFUL_POD, rates.mean(axis=0), hours)
     ranked = [
         SectorAdvice(
             **sectors[index].model_dump(),
             success_per_h=success[index],
             ideal_hours=ideal_hours[index],
+            teams_needed=teams_needed[index],
             being_searched=index in busy,
         )
         for index in np.argsort(-success, kind="stable")

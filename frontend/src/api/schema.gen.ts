@@ -3996,6 +3996,11 @@ export interface components {
              */
             ideal_hours: number;
             /**
+             * Teams Needed
+             * @description How many average free teams would reach a POD of 50% there in the time.
+             */
+            teams_needed: number;
+            /**
              * Being Searched
              * @description An open task covers it, and the advice allows for what that should achieve.
              */

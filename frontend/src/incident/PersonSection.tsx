@@ -23,9 +23,8 @@ export function PersonSection() {
       {(close) => <PersonForm onDone={close} />}
     </Dialog>
   );
-  const assumptions = `Chance that the phone is on and with them: ${percent(person.phone_transmits, 0)}.`;
   return (
-    <Section title="Missing person" hint={assumptions} action={edit}>
+    <Section title="Missing person" hint={!person.description && "No description yet. It goes on every task sheet."} action={edit}>
       {(person.name || person.description) && (
         <Text size="sm" style={{ whiteSpace: "pre-line" }}>
           <Text inherit span fw={600} display="block">
@@ -34,6 +33,9 @@ export function PersonSection() {
           {person.description}
         </Text>
       )}
+      <Text size="xs" c="dimmed">
+        Chance that the phone is on and with them: {percent(person.phone_transmits, 0)}.
+      </Text>
     </Section>
   );
 }

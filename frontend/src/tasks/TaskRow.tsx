@@ -86,11 +86,11 @@ function OpenTaskButtons({ task }: { task: Task }) {
     const from = Math.max(Date.parse(task.due_at), Date.now() + useLive.getState().clockAheadMs);
     change.mutate({ due_at: new Date(from + EXTENSION_MS).toISOString() });
   };
-  const askToCancel = () =>
+  const askToWithdraw = () =>
     confirm({
-      title: `Cancel task ${task.number}?`,
+      title: `Withdraw task ${task.number}?`,
       consequence: `${task.resource.name} becomes free, and the task's link stops working. If they searched any of it, debrief them instead.`,
-      verb: "Cancel the task",
+      verb: "Withdraw",
       onConfirm: () => retract.mutate(task.revision),
     });
   return (
@@ -109,8 +109,8 @@ function OpenTaskButtons({ task }: { task: Task }) {
       <SectionButton px="xs" disabled={change.isPending} onClick={extend}>
         30 min more
       </SectionButton>
-      <SectionButton px="xs" onClick={askToCancel}>
-        Cancel task
+      <SectionButton px="xs" onClick={askToWithdraw}>
+        Withdraw
       </SectionButton>
       <Modal opened={link.isSuccess} onClose={link.reset} title={`Task ${task.number} for ${task.resource.name}`}>
         <Text size="sm" mb="sm">

@@ -126,7 +126,7 @@ function Ranking({ sectors }: { sectors: Schemas["SectorAdvice"][] }) {
         <Table.Thead>
           <Table.Tr>
             <Table.Th>Sector</Table.Th>
-            {(["POA", "POS per hour", "Ideal hours"] as const).map((name) => (
+            {(["POA", "POS per hour", "Ideal hours", "Teams for 50%"] as const).map((name) => (
               <Table.Th key={name} ta="right">
                 <Term name={name} />
               </Table.Th>
@@ -145,6 +145,7 @@ function Ranking({ sectors }: { sectors: Schemas["SectorAdvice"][] }) {
               <Table.Td>{percent(sector.poa)}</Table.Td>
               <Table.Td fw={650}>{percent(sector.success_per_h)}</Table.Td>
               <Table.Td>{sector.ideal_hours.toFixed(1)}</Table.Td>
+              <Table.Td>{sector.teams_needed}</Table.Td>
             </Table.Tr>
           ))}
         </Table.Tbody>

@@ -35,6 +35,10 @@ const GLOSSARY = {
     "Charnes-Cooper allocation",
     "The team-hours that the sector would get if the free teams could be divided at will. The proposal is the best that whole teams can do.",
   ],
+  "Teams for 50%": [
+    "Teams needed",
+    "How many average free teams it takes to search the sector to a POD of 50% in the time chosen.",
+  ],
 } as const;
 
 /** A term of search planning that explains itself on a click or a tap. */

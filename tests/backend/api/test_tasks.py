@@ -102,6 +102,8 @@ def test_what_next_prefers_dense_ground_and_leaves_out_booked_teams(incident):
     advice = incident.get("/what-next", hours=1)
     assert [sector["sector_id"] for sector in advice["sectors"]] == [small, large]
     assert [(proposal["resource_id"], proposal["sector_id"]) for proposal in advice["proposals"]] == [(free, small)]
+    # Four searchers sweep 88 m at 0.55 m/s: 0.174 km² an hour, and a POD of 50% needs 0.693 of the area.
+    assert [sector["teams_needed"] for sector in advice["sectors"]] == [1, 36]
 
 
 def test_every_real_track_can_be_debriefed(coordinator, real_data):
