@@ -24,7 +24,11 @@ export function PersonSection() {
     </Dialog>
   );
   return (
-    <Section title="Missing person" hint={!person.description && "No description yet. It goes on every task sheet."} action={edit}>
+    <Section
+      title="Missing person"
+      hint={!person.description && "No description yet. It goes on every task sheet."}
+      action={edit}
+    >
       {(person.name || person.description) && (
         <Text size="sm" style={{ whiteSpace: "pre-line" }}>
           <Text inherit span fw={600} display="block">

@@ -51,10 +51,11 @@ export function DronesLayer() {
     style,
   );
   if (!drones?.length) return null;
+  const anyTeam = drones.some((drone) => drone.task_id !== null);
   return (
     <>
-      <LegendEntry symbol="line" colour={palette[colour]} label="Track flown" />
-      <LegendEntry symbol="drone" colour={palette.accent} label="Drone (hollow if old)" />
+      <LegendEntry symbol="line" colour={palette[colour]} label={anyTeam ? "Track so far" : "Track flown"} />
+      <LegendEntry symbol="drone" colour={palette.accent} label={`${anyTeam ? "Team or drone" : "Drone"} (hollow if old)`} />
       {drones.map((drone) => (
         <DroneMarker key={drone.flight_id} drone={drone} />
       ))}

@@ -26,6 +26,7 @@ export function TaskRow({ task, onDebrief }: Props) {
   const canEdit = useIsCoordinator();
   const selected = useSelectedTask((state) => state.id === task.id);
   const { label, color } = TASK_STATES[task.state];
+  const isOut = task.state === "under_way" || task.state === "overdue";
   const outcome = task.debrief && (task.debrief.pod === null ? "by track" : `POD ${percent(task.debrief.pod, 0)}`);
   return (
     <ChoosableRow
@@ -48,17 +49,19 @@ export function TaskRow({ task, onDebrief }: Props) {
     >
       <Stack gap="xs">
         <Text size="sm" style={{ whiteSpace: "pre-line" }}>
-          {taskSize(task)}, given {dateAndTime(task.assigned_at, zone)} in period {task.period}.{" "}
+          {taskSize(task)}, given {dateAndTime(task.assigned_at, zone)} in period {task.period}.
           {isOpen(task) && (
             <>
+              <br />
               Expected <Term name="POD" /> {percent(task.expected_pod, 0)}.
             </>
           )}
           {[task.instructions, task.debrief?.summary, task.debrief?.note].map((line) => line && `\n${line}`)}
         </Text>
         <Group gap={6}>
+          {canEdit && isOpen(task) && <BriefingButtons task={task} />}
           {canEdit && (
-            <Button size="xs" px="xs" variant={task.debrief ? "default" : "filled"} onClick={onDebrief}>
+            <Button size="xs" px="xs" variant={isOut ? "filled" : "default"} onClick={onDebrief}>
               {task.debrief ? "Correct the debrief" : "Debrief"}
             </Button>
           )}
@@ -72,6 +75,34 @@ export function TaskRow({ task, onDebrief }: Props) {
   );
 }
 
+function BriefingButtons({ task }: { task: Task }) {
+  const params = { path: { incident_id: useIncident().id, task_id: task.id } };
+  const link = useChange(() => send(api.POST("/api/v1/incidents/{incident_id}/tasks/{task_id}/link", { params })));
+  const printSheet = () =>
+    saveFile(api.POST("/api/v1/incidents/{incident_id}/tasks/{task_id}/sheet", { params, parseAs: "blob" }));
+  return (
+    <>
+      <DownloadButton
+        size="xs"
+        px="xs"
+        variant={task.state === "assigned" ? "filled" : "default"}
+        download={printSheet}
+      >
+        Task sheet
+      </DownloadButton>
+      <SectionButton px="xs" loading={link.isPending} onClick={() => link.mutate()}>
+        Phone link
+      </SectionButton>
+      <Modal opened={link.isSuccess} onClose={link.reset} title={`Task ${task.number} for ${task.resource.name}`}>
+        <Text size="sm" mb="sm">
+          Let the team scan the code. It opens this task alone, with the person's description, until the debrief.
+        </Text>
+        {link.data && <ShareLink path={`/task#${link.data.token}`} />}
+      </Modal>
+    </>
+  );
+}
+
 function OpenTaskButtons({ task }: { task: Task }) {
   const params = { path: { incident_id: useIncident().id, task_id: task.id } };
   const retract = useRetract();
@@ -79,9 +110,6 @@ function OpenTaskButtons({ task }: { task: Task }) {
     const body = { ...changes, revision: task.revision };
     return send(api.PATCH("/api/v1/incidents/{incident_id}/tasks/{task_id}", { params, body }));
   });
-  const link = useChange(() => send(api.POST("/api/v1/incidents/{incident_id}/tasks/{task_id}/link", { params })));
-  const printSheet = () =>
-    saveFile(api.POST("/api/v1/incidents/{incident_id}/tasks/{task_id}/sheet", { params, parseAs: "blob" }));
   const extend = () => {
     const from = Math.max(Date.parse(task.due_at), Date.now() + useLive.getState().clockAheadMs);
     change.mutate({ due_at: new Date(from + EXTENSION_MS).toISOString() });
@@ -95,12 +123,6 @@ function OpenTaskButtons({ task }: { task: Task }) {
     });
   return (
     <>
-      <DownloadButton size="xs" px="xs" download={printSheet}>
-        Task sheet
-      </DownloadButton>
-      <SectionButton px="xs" loading={link.isPending} onClick={() => link.mutate()}>
-        Phone link
-      </SectionButton>
       {task.state === "assigned" && (
         <SectionButton px="xs" disabled={change.isPending} onClick={() => change.mutate({ started: true })}>
           Mark under way
@@ -112,12 +134,6 @@ function OpenTaskButtons({ task }: { task: Task }) {
       <SectionButton px="xs" onClick={askToWithdraw}>
         Withdraw
       </SectionButton>
-      <Modal opened={link.isSuccess} onClose={link.reset} title={`Task ${task.number} for ${task.resource.name}`}>
-        <Text size="sm" mb="sm">
-          Let the team scan the code. It opens this task alone, with the person's description, until the debrief.
-        </Text>
-        {link.data && <ShareLink path={`/task#${link.data.token}`} />}
-      </Modal>
     </>
   );
 }

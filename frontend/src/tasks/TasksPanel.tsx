@@ -40,7 +40,7 @@ export function TasksPanel() {
         title="Tasks"
         hint={
           tasks.length > 0
-            ? `${out.length} out, ${back.length} debriefed.`
+            ? `${out.length} out, ${back.length} debriefed. Click one for its sheet or its debrief.`
             : "A task sends one resource to a sector, a line or a planned route."
         }
         action={canAssign && anyFree && <SectionButton onClick={() => setWriting("new task")}>New task</SectionButton>}
