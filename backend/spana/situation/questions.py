@@ -9,6 +9,7 @@ from spana.plans.common import current_map
 from spana.server.tables import Entry, Incident
 from spana.situation import views
 from spana.situation.replay import replayer_of
+from spana.situation.routes import stored_situation
 from spana.situation.schemas import Explanation, MapView, MapViews, MapViewsRequest, Step
 from spana_models.probability.map import ProbabilityMap
 
@@ -45,10 +46,13 @@ def make_explanation(attempt: Attempt) -> None:
     with attempt.runtime.transaction() as db:
         replayed, now_s = current_map(db, attempt)
         state, current, evidence = replayed.state, replayed.steps.start, replayed.steps.evidence
+        # Walkers move, so the last step ends on the number that was clicked only if both are for the same moment.
+        shown = stored_situation(db, state.incident_id)
+        time_s = shown.time.timestamp() if shown.time and shown.revision == state.revision else now_s
         area_of_place = current.hypotheses.area_of_place(state.ground_m.values())
 
         def step(after: ProbabilityMap, summary: str, **entry: object) -> Step:
-            *poa, row = after.odds(area_of_place, len(state.ground_m), now_s).poa.tolist()
+            *poa, row = after.odds(area_of_place, len(state.ground_m), time_s).poa.tolist()
             return Step(summary=summary, poa=dict(zip(state.ground_m, poa, strict=True)), row=row, **entry)
 
         steps = [step(current, views.basis_of(replayed.prior))]

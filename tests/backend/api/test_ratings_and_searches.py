@@ -1,6 +1,9 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support.incident import Incident, answer
+from tests.support.waiting import wait_for
 
 
 def test_the_consensus_is_the_mean_of_the_sheets(incident):
@@ -118,3 +121,17 @@ def test_a_sighting_shifts_the_map_until_retracted_and_its_number_is_not_reused(
     assert incident.poa_percent() == pytest.approx([45, 30, 15, 10])
     incident.post("/clues", **incident.place(0, 0))
     assert [(clue["number"], clue["retracted"]) for clue in incident.get("/clues")] == [(1, True), (2, False)]
+
+
+def test_the_explanation_ends_on_the_poa_shown_while_the_person_walks(incident):
+    seen_at = (datetime.now(UTC) - timedelta(minutes=20)).isoformat()
+    incident.put("/last-known-point", **incident.place(0, 0), seen_at=seen_at)
+    incident.draw_row(1)
+
+    def explained_and_shown():
+        shown = incident.situation()
+        steps = incident.get(f"/explanations/{incident.done(incident.post('/explanations'))['id']}")["steps"]
+        return incident.situation()["time"] == shown["time"] and (steps[-1]["row"], shown["odds"]["row"])
+
+    explained, shown = wait_for(explained_and_shown, "an explanation between two steps of the walkers")
+    assert explained == pytest.approx(shown, abs=1e-9)
