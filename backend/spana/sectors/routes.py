@@ -1,5 +1,6 @@
 """Sectors and their faults."""
 
+import math
 from typing import Annotated, Literal
 
 import shapely
@@ -73,8 +74,12 @@ class SectorList(Model):
 
 
 def _inside(state: IncidentState, shape_m: shapely.Geometry) -> dict[str, float]:
-    point = shape_m.centroid if shape_m.contains(shape_m.centroid) else shape_m.point_on_surface()
-    return map_place(state.frame, point.coords[0])
+    """A place well clear of the edges, so that a label there cannot be taken for a neighbour's."""
+    if not shape_m.area:
+        return map_place(state.frame, shape_m.point_on_surface().coords[0])
+    centre_m, edge_m = shapely.maximum_inscribed_circle(mend(shape_m), shape_m.area**0.5 / 20).coords
+    is_clear = shape_m.contains(shape_m.centroid.buffer(math.dist(centre_m, edge_m) / 2))
+    return map_place(state.frame, shape_m.centroid.coords[0] if is_clear else centre_m)
 
 
 def describe_sector(state: IncidentState, sector: Record[Sector]) -> SectorRead:

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import shapely
 
 from tests.support.incident import Incident, answer
 
@@ -29,6 +30,13 @@ def test_letters_begin_again_if_all_sectors_go_before_any_is_used(incident):
     incident.post("/searches", sector_id=second["id"], pod=0.5)
     incident.retract(second["revision"])
     assert [second["name"], incident.draw(0, 0, 500, 500)["name"]] == ["A", "B"]
+
+
+def test_the_label_of_a_bent_sector_stands_clear_of_its_edges(incident):
+    corners_m = (0, 0), (1000, 0), (1000, 440), (440, 440), (440, 1000), (0, 1000)
+    label = incident.post("/sectors", geometry=incident.polygon(*corners_m))["label_point"]
+    label_m = shapely.Point(incident.frame.to_metres([label["lon"], label["lat"]]))
+    assert shapely.Polygon(corners_m).contains(label_m.buffer(150))
 
 
 def test_an_overlap_counts_once_and_is_mended_in_one_call(incident):
