@@ -175,6 +175,9 @@ def test_sectors_are_proposed_in_one_click_and_a_find_closes_the_incident(coordi
     screen.press("Propose sectors")
     expect(screen.next_step).to_contain_text("have them rated")
     assert all(0.5e6 < sector["area_m2"] < 2e6 for sector in incident.get("/sectors")["sectors"])
+    screen.press("Start again")
+    screen.press("Delete them")
+    expect(screen.text("No sectors yet")).to_be_visible()
 
     screen.go_to("Incident")
     screen.press("Close the incident")
@@ -182,6 +185,7 @@ def test_sectors_are_proposed_in_one_click_and_a_find_closes_the_incident(coordi
     screen.check("desk-closing")
     screen.press("Close the incident")
     expect(screen.section("The incident is closed")).to_contain_text("At 58.36200, 15.63400")
+    expect(screen.section("The incident is closed")).to_be_in_viewport()
     expect(screen.map).to_contain_text("Found")
     screen.check("desk-closed")
 

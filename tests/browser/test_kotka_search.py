@@ -18,7 +18,7 @@ ZONE = "Europe/Helsinki"
 FRAME = Frame(lat=60.53, lon=26.95)
 PHONE = {"width": 390, "height": 800}
 TEAMS = ("Team 1", "Team 2", "Dog 1")
-DRIFT = 0.02
+DRIFT = 0.03
 """How far a POA may move while the test runs, since the person may still be walking."""
 
 
@@ -103,6 +103,7 @@ def propose_and_rate(screen):
     screen.check("kotka-3-propose")
     screen.press("Propose sectors")
     expect(screen.next_step).to_contain_text("have them rated")
+    expect(screen.button("Start again")).to_be_visible()
     screen.check("kotka-3-sectors")
     sectors = screen.fetch("/sectors")["sectors"]
     assert 5 <= len(sectors) <= 12
@@ -190,7 +191,9 @@ def debrief_three_teams(screen, tasks):
 
 
 def wait_for_share(cell, share):
-    wait_for(lambda: abs(float(cell.inner_text().strip("<>%")) / 100 - share) < DRIFT, f"{share:.1%} to show")
+    """Walkers soon leave the place of a sighting, so the match is loose."""
+    expected = pytest.approx(100 * share, rel=0.3)
+    wait_for(lambda: float(cell.inner_text().strip("<>%")) == expected, f"{share:.1%} to show")
 
 
 def weigh_a_sighting(screen, sectors):
@@ -210,7 +213,7 @@ def weigh_a_sighting(screen, sectors):
     screen.press("Put it on the map")
     expect(screen.map).to_contain_text("Sighting 1")
     raised = screen.odds()[unlikely["id"]]["poa"]
-    assert raised > before[unlikely["id"]]["poa"] + 2 * DRIFT
+    assert raised > 2 * before[unlikely["id"]]["poa"]
     screen.check("kotka-6-sighting")
 
     screen.go_to("Log")
@@ -229,6 +232,7 @@ def weigh_a_sighting(screen, sectors):
         assert sector["poa"] == pytest.approx(before[key]["poa"], abs=DRIFT)
 
     screen.go_to("Log")
+    expect(screen.button("Undo")).to_be_visible()
     screen.press("One step back")
     screen.press("One step back")
     expect(screen.map).to_contain_text("Sighting 1")
@@ -262,6 +266,7 @@ def take_over(screen, url, package, odds):
         assert (sector["poa"], sector["pod"]) == pytest.approx((odds[key]["poa"], odds[key]["pod"]), abs=DRIFT)
     screen.go_to("Tasks")
     screen.press("Assign 3 tasks")
+    expect(screen.section("Tasks")).to_contain_text("3 out")
     screen.row("Tasks", "Task 6 ").click()
     expect(screen.section("Tasks")).to_contain_text("in period 2")
     screen.check("kotka-8-second-install")

@@ -6,7 +6,7 @@ import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
 import { PositionField, useReadPosition } from "@/incident/PositionField";
 import { useRetract } from "@/log/queries";
 import { isOpen, useTasks } from "@/tasks/queries";
-import { Form } from "@/ui/Form";
+import { bringIntoView, Form } from "@/ui/Form";
 import { dateAndTime, position } from "@/ui/format";
 import { Section, SectionButton } from "@/ui/Section";
 import { EraseButton } from "./EraseButton";
@@ -52,7 +52,7 @@ export function ClosedSection() {
   const { outcome, place, closed_at: closedAt, note, revision } = closure;
   return (
     <Section title="The incident is closed">
-      <Alert color={outcome === "found" ? "teal" : "yellow"} title={OUTCOMES[outcome]} p="sm">
+      <Alert ref={bringIntoView} color={outcome === "found" ? "teal" : "yellow"} title={OUTCOMES[outcome]} p="sm">
         <Text size="sm" style={{ whiteSpace: "pre-line" }}>
           {place && `At ${position(place)}. `}Closed {dateAndTime(closedAt, zone)}.{note && `\n${note}`}
           {erased && "\nNames, descriptions and notes have been erased."}
@@ -98,7 +98,7 @@ function ClosingForm({ onDone }: { onDone: () => void }) {
           Still out: {stillOut.join(", ")}. Call them in, since their phone pages stop working.
         </Alert>
       )}
-      <Button type="submit" loading={close.isPending}>
+      <Button ref={bringIntoView} type="submit" loading={close.isPending}>
         Close the incident
       </Button>
     </Form>

@@ -1,7 +1,8 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { Box, Button, Group, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconCurrentLocation } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { api, send } from "@/api/client";
 import type { LatLon } from "@/map/geometry";
 import { startTool } from "@/map/tools/store";
@@ -42,7 +43,13 @@ interface Props {
 }
 
 /** A position, typed or picked on the map. It echoes how the text was read. */
-export function PositionField({ value, onChange, pickHint, placeholder = "Degrees, UTM, MGRS or grid", ...input }: Props) {
+export function PositionField({
+  value,
+  onChange,
+  pickHint,
+  placeholder = "Degrees, UTM, MGRS or grid",
+  ...input
+}: Props) {
   const [text] = useDebouncedValue(value.trim(), 500);
   const near = useIncident().last_known_point;
   const { data, error } = useQuery({
@@ -51,30 +58,32 @@ export function PositionField({ value, onChange, pickHint, placeholder = "Degree
     enabled: text !== "",
   });
   const settled = text === value.trim();
-  return (
+  const besidePicker = (field: ReactNode, hint: string) => (
     <Group gap="xs" align="start" wrap="nowrap">
-      <TextInput
-        {...input}
-        flex={1}
-        withAsterisk={false}
-        placeholder={placeholder}
-        value={value}
-        onChange={(event) => onChange(event.target.value)}
-        inputWrapperOrder={["label", "input", "description", "error"]}
-        description={settled && data && `Read as ${data.read_as}: ${position(data)}`}
-        error={settled && (error?.message ?? data?.query)}
-      />
-      {pickHint && (
-        <Button
-          variant="default"
-          mt={25}
-          px="sm"
-          leftSection={<IconCurrentLocation size={16} />}
-          onClick={() => startTool({ kind: "point", hint: pickHint, onDone: (at) => onChange(position(at)) })}
-        >
-          Pick on map
-        </Button>
-      )}
+      <Box flex={1} miw={0}>
+        {field}
+      </Box>
+      <Button
+        variant="default"
+        px="sm"
+        leftSection={<IconCurrentLocation size={16} />}
+        onClick={() => startTool({ kind: "point", hint, onDone: (at) => onChange(position(at)) })}
+      >
+        Pick on map
+      </Button>
     </Group>
+  );
+  return (
+    <TextInput
+      {...input}
+      withAsterisk={false}
+      placeholder={placeholder}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+      inputContainer={(field) => (pickHint ? besidePicker(field, pickHint) : field)}
+      inputWrapperOrder={["label", "input", "description", "error"]}
+      description={settled && data && `Read as ${data.read_as}: ${position(data)}`}
+      error={settled && (error?.message ?? data?.query)}
+    />
   );
 }

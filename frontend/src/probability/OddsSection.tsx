@@ -18,6 +18,7 @@ const TITLE = "Where the search stands";
 export function OddsSection() {
   const odds = useShown("odds");
   const canEdit = useIsCoordinator();
+  const isReplay = useReplayed() !== undefined;
   if (!odds?.sectors.length)
     return <Section title={TITLE} hint="Once there are sectors, their probabilities and searches show here." />;
   return (
@@ -31,11 +32,11 @@ export function OddsSection() {
           <Poa sectorId={null} name="the rest of the world" poa={odds.row} />
         </Figure>
       </Figures>
-      {canEdit && (
+      {canEdit && !isReplay && (
         <Dialog
           title="Record a search"
           trigger={(open) => (
-            <Button leftSection={<IconChecklist size={16} />} onClick={open}>
+            <Button variant="default" leftSection={<IconChecklist size={16} />} onClick={open}>
               Record a search
             </Button>
           )}

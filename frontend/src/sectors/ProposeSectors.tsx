@@ -54,7 +54,10 @@ export function ProposeSectors({ isFirst }: { isFirst: boolean }) {
             With no map data, their edges cannot follow roads, paths or water. Add it under Incident first.
           </Text>
         )}
-        <Fold title={isFirst ? "Size and reach of proposed sectors" : "Grow the search with more sectors"}>
+        <Fold
+          key={String(isFirst)}
+          title={isFirst ? "Size and reach of proposed sectors" : "Grow the search with more sectors"}
+        >
           <Group grow gap="xs" align="start">
             <NumberField
               label="Size (km²)"

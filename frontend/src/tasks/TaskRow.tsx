@@ -27,7 +27,10 @@ export function TaskRow({ task, onDebrief }: Props) {
   const selected = useSelectedTask((state) => state.id === task.id);
   const { label, color } = TASK_STATES[task.state];
   const isOut = task.state === "under_way" || task.state === "overdue";
-  const outcome = task.debrief && (task.debrief.pod === null ? "by track" : `POD ${percent(task.debrief.pod, 0)}`);
+  const { debrief } = task;
+  const outcome =
+    debrief &&
+    (debrief.pod === null ? "by track" : `POD ${percent(debrief.pod, 0)}${debrief.part ? " in part of it" : ""}`);
   return (
     <ChoosableRow
       title={

@@ -125,7 +125,7 @@ function Ranking({ sectors }: { sectors: Schemas["SectorAdvice"][] }) {
       <Table aria-label="Sectors by success per hour" ta="right">
         <Table.Thead>
           <Table.Tr>
-            <Table.Th>Sector</Table.Th>
+            <Table.Th w="30%">Sector</Table.Th>
             {(["POA", "POS per hour", "Ideal hours", "Teams for 50%"] as const).map((name) => (
               <Table.Th key={name} ta="right">
                 <Term name={name} />

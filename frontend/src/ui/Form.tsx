@@ -1,8 +1,8 @@
 import { Alert, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 
-/** On a long form, the reason is far above the button that was pressed. */
-const bringIntoView = (alert: HTMLElement | null) => alert?.scrollIntoView({ block: "nearest" });
+/** A ref for what may appear far from the button that was pressed, such as a long form's error. */
+export const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
 interface Props {
   onSubmit: () => void;

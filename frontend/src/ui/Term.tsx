@@ -50,6 +50,7 @@ export function Term({ name, children }: { name: keyof typeof GLOSSARY; children
         <UnstyledButton
           fz="inherit"
           fw="inherit"
+          ta="inherit"
           td="underline dotted"
           style={{ textUnderlineOffset: 3, cursor: "help" }}
         >
