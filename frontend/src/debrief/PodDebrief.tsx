@@ -1,13 +1,13 @@
 import { Button, Group, Text, Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { api, send } from "@/api/client";
 import { type IncidentPath, useIncident } from "@/incident/context";
-import { type Area, feature } from "@/map/geometry";
+import type { Area } from "@/map/geometry";
 import { zoomTo } from "@/map/store";
 import { startTool } from "@/map/tools/store";
 import { PodField } from "@/searches/PodField";
-import { useSketch } from "@/sketch/store";
+import { useSketchOf } from "@/sketch/store";
 import type { Task } from "@/tasks/queries";
 import { EditForm } from "@/ui/EditForm";
 import { percent } from "@/ui/format";
@@ -20,7 +20,7 @@ export function PodDebrief({ task, onDone }: { task: Task; onDone: () => void })
   const [part, setPart] = useState<Area | null>(before?.part ?? null);
   const [searchedAt, setSearchedAt] = useState(before?.searched_at ?? null);
   const [note, setNote] = useInputState(before?.note ?? "");
-  useSketch(useMemo(() => (part ? [feature(part)] : []), [part]));
+  useSketchOf(part);
 
   const save = (path: IncidentPath, replaces?: number) =>
     send(

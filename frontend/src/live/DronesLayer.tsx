@@ -55,7 +55,11 @@ export function DronesLayer() {
   return (
     <>
       <LegendEntry symbol="line" colour={palette[colour]} label={anyTeam ? "Track so far" : "Track flown"} />
-      <LegendEntry symbol="drone" colour={palette.accent} label={`${anyTeam ? "Team or drone" : "Drone"} (hollow if old)`} />
+      <LegendEntry
+        symbol="drone"
+        colour={palette.accent}
+        label={`${anyTeam ? "Team or drone" : "Drone"} (hollow if old)`}
+      />
       {drones.map((drone) => (
         <DroneMarker key={drone.flight_id} drone={drone} />
       ))}

@@ -1,6 +1,7 @@
-import type { Feature } from "geojson";
-import { useEffect } from "react";
+import type { Feature, Geometry } from "geojson";
+import { useEffect, useMemo } from "react";
 import { create } from "zustand";
+import { feature } from "@/map/geometry";
 
 export const useSketchStore = create<{ features: Feature[] }>(() => ({ features: [] }));
 
@@ -14,3 +15,6 @@ export function useSketch(features: Feature[]) {
     return () => useSketchStore.setState({ features: [] });
   }, [features]);
 }
+
+export const useSketchOf = (shape?: Geometry | null) =>
+  useSketch(useMemo(() => (shape ? [feature(shape)] : []), [shape]));

@@ -2,15 +2,14 @@ import { Button, NativeSelect, SegmentedControl, Textarea, TextInput } from "@ma
 import { useInputState } from "@mantine/hooks";
 import { IconLine } from "@tabler/icons-react";
 import type { LineString } from "geojson";
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import { inForm } from "@/api/client";
 import { useChange } from "@/incident/context";
-import { feature } from "@/map/geometry";
 import { startTool } from "@/map/tools/store";
 import { usePlans } from "@/plan/queries";
 import { useSectors } from "@/sectors/queries";
 import { selectSector, useSelectedSector } from "@/sectors/store";
-import { useSketch } from "@/sketch/store";
+import { useSketchOf } from "@/sketch/store";
 import { Form } from "@/ui/Form";
 import { area, distance } from "@/ui/format";
 import { NumberField } from "@/ui/NumberField";
@@ -36,7 +35,7 @@ export function NewTaskSection({ onDone }: { onDone: () => void }) {
 
   const chosen = routes.find(({ value }) => value === routeValue);
   const drawn = { Sector: undefined, Line: line, "Planned route": chosen?.route.line }[kind];
-  useSketch(useMemo(() => (drawn ? [feature(drawn)] : []), [drawn]));
+  useSketchOf(drawn);
 
   const ground = {
     Sector: { sector_id: sectorId },
