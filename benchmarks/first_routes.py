@@ -16,7 +16,7 @@ from tests.browser.test_kotka_search import open_incident, send_first_routes
 from tests.support.server import running_server
 
 
-class TimedScreen(Screen):
+class TimedScreen(Screen):  # type: ignore[misc]
     """Notes the time at each stage, where a test would check the screen."""
 
     began_s = 0.0

@@ -28,7 +28,7 @@ def taken_names(state: IncidentState) -> set[str]:
 
 def unused_letters(state: IncidentState) -> Iterator[str]:
     """Teams may still be using a deleted sector's letter on the radio, so only a fresh start begins again at A."""
-    is_fresh_start = not (state.all(Sector) or state.ever(Task) or state.ever(Search) or state.ever(Consensus))
+    is_fresh_start = not any((state.all(Sector), state.ever(Task), state.ever(Search), state.ever(Consensus)))
     used = set() if is_fresh_start else {sector.body.name.casefold() for sector in state.wordings(Sector)}
     words = ("".join(word) for length in count(1) for word in product(ascii_uppercase, repeat=length))
     return (word for word in words if word.casefold() not in used)
