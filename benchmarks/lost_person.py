@@ -5,7 +5,7 @@ FOLDER holds `osm/` and `dem/` with the extracts and elevation files named below
 
 import argparse
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,10 +67,10 @@ def ring_errors(simulation: Simulation) -> Floats:
     return np.asarray(100 * np.abs(np.diff(within - RING_SHARES, prepend=0, append=0)))
 
 
-def calibration(folder: Path) -> None:
+def calibration(folder: Path, names: list[str]) -> None:
     print("| Map | Rows | Mean error | Worst error | Worst row |")
     rows = list(distinct_rows())
-    for name in list(SITES)[:4]:
+    for name in names:
         landscape, elevation = load(folder, name)
         ground, errors = survey(landscape, ORIGIN, elevation), []
         for seed, row in enumerate(rows, 1000):
@@ -84,9 +84,9 @@ def calibration(folder: Path) -> None:
         )
 
 
-def places(folder: Path) -> None:
+def places(folder: Path, names: list[str]) -> None:
     print(f"| Who | Map | {' | '.join(PLACES)} | Hours mobile |")
-    maps = {name: load(folder, name) for name in list(SITES)[:4]}
+    maps = {name: load(folder, name) for name in names}
     rows = ("dementia", "urban"), ("dementia", "temperate-flat"), ("despondent", "temperate-flat")
     for category, terrain in (*rows, ("hiker", "temperate-mountain")):
         published = BEHAVIOURS[category].places_in(terrain)
@@ -137,13 +137,19 @@ def speed(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"speed": speed, "rings": calibration, "places": places, "smoothing": smoothing}
+    parts: dict[str, Callable[[], None]] = {
+        "speed": lambda: speed(options.folder),
+        "rings": lambda: calibration(options.folder, options.maps),
+        "places": lambda: places(options.folder, options.maps),
+        "smoothing": lambda: smoothing(options.folder),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=parts)
+    parser.add_argument("--maps", nargs="+", choices=SITES, default=list(SITES), help="for rings and places")
     options = parser.parse_args()
     for name in [options.only] if options.only else parts:
-        parts[name](options.folder)
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import csv
 import resource
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -37,21 +38,19 @@ PEOPLE = 20_000
 def one_feature(view: View) -> Floats:
     """No network: the street with the best discounted path beyond it, or else the one towards distant probability."""
     choices = view.features[1:][view.parent[1:] == 0]
-    return choices[:, FEATURES.index("best path 400 m")] + 1e-3 * choices[:, FEATURES.index("towards 2 km")]
+    return np.asarray(choices[:, FEATURES.index("best path 400 m")] + 1e-3 * choices[:, FEATURES.index("towards 2 km")])
 
 
-def all_planners(field: Field, effort: float) -> dict[str, list[Walk]]:
+def one_pass_planners(field: Field) -> dict[str, list[Walk]]:
     return {
         "next-street greedy": next_street_greedy(field).paths,
         "best-rate greedy": best_rate_greedy(field).paths,
         "one feature, no network": follow_policy(field, one_feature).paths,
         "gnn-dqn, one pass": follow_policy(field, network_policy()).paths,
-        "gnn-dqn": best_of_rollouts(field, network_policy(), effort, 0).paths,
-        "optimiser": optimise(field, effort, 0),
     }
 
 
-def show(title: str, rows: list[dict[str, tuple[float, ...]]]) -> None:
+def show(title: str, rows: Sequence[Mapping[str, tuple[float, ...]]]) -> None:
     """Print each figure's mean over the cases, with its standard error."""
     print(title)
     for name in rows[0]:
@@ -77,13 +76,13 @@ def grid_search(designed: bool, rng: np.random.Generator) -> Field:
 
 
 @app.command()
-def thesis(graphs: int = 50, effort: float = 0.01) -> None:
+def thesis(graphs: int = 50) -> None:
     """Kim's comparison: designed and random graphs, 30 steps."""
     for kind in ("designed", "random"):
         rows = []
         for seed in range(graphs):
             field, row = grid_search(kind == "designed", np.random.default_rng(seed)), {}
-            for name, paths in all_planners(field, effort).items():
+            for name, paths in one_pass_planners(field).items():
                 nodes = np.unique(field.graph.steps.head[paths[0]])
                 row[name] = (100 * describe_plan(field, paths).pos, float(field.graph.at_junction[nodes].sum()))
             rows.append(row)
@@ -109,7 +108,9 @@ def towns(data: Data, effort: float = 0.25) -> None:
     for town in real_towns(data):
         given, unseen = (People.at_rest(half.at(7200)) for half in simulated_halves(town, np.array([0.0, 7200])))
         field = prepare_field(StreetProblem(street_network(town, "foot"), given, (Searcher((0, 0), 1, 8000, 25),)))
-        routes = all_planners(field, effort)
+        routes = one_pass_planners(field)
+        routes["gnn-dqn"] = best_of_rollouts(field, network_policy(), effort, 0).paths
+        routes["optimiser"] = optimise(field, effort, 0)
         routes["optimiser from the network's route"] = optimise(
             field, effort, 0, first=follow_policy(field, network_policy())
         )
@@ -128,11 +129,11 @@ def towns(data: Data, effort: float = 0.25) -> None:
 
 
 @app.command()
-def walking(data: Data, effort: float = 0.05, missing_min: float = 10) -> None:
+def walking(data: Data, effort: float = 0.05, missing_min: float = 10, towns: int = 5) -> None:
     """Three teams on foot for an hour: plans that follow the walkers against plans that take them to be at rest."""
     begin_s, rows = 60 * missing_min, []
     teams = (Searcher((0, 0), SEARCH_SPEED_M_S["foot"], 3600, 25),) * 3
-    for town in real_towns(data):
+    for town in islice(real_towns(data), towns):
         given, unseen = simulated_halves(town, begin_s + np.arange(0, 3601.0, 30))
         beliefs = {
             "at rest where they are at the start": People.at_rest(given.at(begin_s)),

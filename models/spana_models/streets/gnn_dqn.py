@@ -15,7 +15,7 @@ from spana_models.streets.views import FEATURES, Lookout, View, network_inputs
 
 WEIGHTS = Path(__file__).with_name("gnn_dqn.onnx")
 
-_DECISIONS = 9000
+_DECISIONS = 2500
 """The junctions that one unit of effort pays for."""
 _NUDGE_M = (200.0, 1200.0)
 _NUDGE_PER_M = 0.008

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
+from benchmarks.streets import grid_search
 from spana_models.errors import InputError
 from spana_models.streets.field import prepare_field
 from spana_models.streets.gnn_dqn import follow_policy, network_policy
@@ -137,12 +138,17 @@ def test_two_searchers_part_company():
     assert plan.pos == pytest.approx(1)
 
 
-def test_the_optimiser_beats_both_greedy_planners_and_the_network_beats_the_thesis_baseline():
+def test_the_optimiser_beats_both_greedy_planners():
     task = problem(grid_streets(8), crowd(count=20_000), searcher(range_m=4000, sight=20))
     field = prepare_field(task)
     thesis = next_street_greedy(field).found
     assert quick_plan(task, effort=0.05).pos > 1.02 * max(best_rate_greedy(field).found, thesis)
-    assert follow_policy(field, network_policy()).found > 1.2 * thesis
+
+
+def test_the_network_passes_a_lure_that_holds_the_thesis_baseline():
+    fields = [grid_search(True, np.random.default_rng(seed)) for seed in range(10)]
+    by_network = sum(follow_policy(field, network_policy()).found for field in fields)
+    assert by_network > 2 * sum(next_street_greedy(field).found for field in fields)
 
 
 def test_the_searcher_goes_where_the_walker_will_be():
