@@ -38,7 +38,7 @@ export function SimulationSection() {
       hint={!simulation && invitation}
       action={
         reveal && (
-          <SectionButton onClick={() => zoomTo([point(reveal.truth), ...(fix ? [fix.region95] : [])], 15.5)}>
+          <SectionButton onClick={() => zoomTo([point(reveal.truth), ...(fix ? [fix.region95] : [])], 17)}>
             Show
           </SectionButton>
         )

@@ -4,10 +4,10 @@ import { useSimulation } from "./queries";
 
 export function TruthLayer() {
   const reveal = useSimulation()?.reveal;
-  const { ink } = usePalette();
+  const { danger } = usePalette();
   return (
     reveal && (
-      <PlaceMarker at={reveal.truth} symbol="cross" colour={ink} side="left" legend="Hidden person">
+      <PlaceMarker at={reveal.truth} symbol="cross" colour={danger} side="left" legend="Hidden person">
         Hidden here
       </PlaceMarker>
     )
