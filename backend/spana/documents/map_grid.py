@@ -52,7 +52,8 @@ class MapGrid:
         return np.column_stack(self._projection.transform(*wrapped(lon_lat).T.tolist()))
 
     def to_degrees(self, xy_m: Floats) -> Floats:
-        return np.column_stack(self._projection.transform(*xy_m.T.tolist(), direction="INVERSE"))
+        east_m, north_m = xy_m.T.tolist()
+        return np.column_stack(self._projection.transform(east_m, north_m, direction="INVERSE"))
 
     def write(self, lon_lat: ArrayLike, form: Form | None = None) -> str:
         """A position in this grid or in another form, or a dash where that form does not reach."""

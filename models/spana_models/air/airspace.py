@@ -60,7 +60,8 @@ class Airspace:
         first, second = np.nonzero(np.triu(grazes & grazes.T, 1))
         lengths_m = np.zeros(grazes.shape)
         lengths_m[first, second] = np.hypot(*line[first, second].T) * self._clear(corners[first], corners[second])
-        return corners, *shortest_path(lengths_m, "D", directed=False, return_predecessors=True)
+        apart_m, previous = shortest_path(lengths_m, "D", directed=False, return_predecessors=True)
+        return corners, apart_m, previous
 
     def _detour(self, from_m: Floats, to_m: Floats) -> Floats:
         """The corners on the shortest way between two points that cannot see each other."""

@@ -39,4 +39,6 @@ def turns_rad(path_m: Floats) -> Floats:
 def tidy(path_m: Floats) -> Floats:
     """Drop the waypoints that repeat the one before or lie on a straight line."""
     path_m = path_m[np.concatenate([[True], leg_lengths_m(path_m) > 1e-6])]
-    return path_m if len(path_m) < 3 else path_m[np.concatenate([[True], turns_rad(path_m) > 1e-7, [True]])]
+    if len(path_m) >= 3:
+        path_m = path_m[np.concatenate([[True], turns_rad(path_m) > 1e-7, [True]])]
+    return np.asarray(path_m)

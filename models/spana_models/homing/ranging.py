@@ -37,7 +37,7 @@ def _running_mean(fixes_of: Callable[[Floats, Floats], Floats], grid: Grid, xy_m
     counts = np.cumsum(counted, axis=0)
     ready = (counts > 0) & (np.cumsum(trusted) >= FEWEST_RANGES)[:, None]
     totals_m: Floats = np.cumsum(np.where(counted, fixes_m, 0), axis=0)
-    return np.divide(totals_m, counts, out=np.full(xy_m.shape, np.nan), where=ready)
+    return np.asarray(np.divide(totals_m, counts, out=np.full(xy_m.shape, np.nan), where=ready))
 
 
 @kernel_with(fastmath=True)

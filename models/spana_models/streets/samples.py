@@ -24,7 +24,7 @@ class Sample(NamedTuple):
 def sample_people(problem: StreetProblem, most_resting: int, most_walkers: int, rng: np.random.Generator) -> Sample:
     """The people whom a searcher could come near. Those beyond the given numbers are thinned without bias."""
     people = problem.people
-    weights = people.resting_weights * _in_range(problem, people.resting_m, people.resting_cell_m)
+    weights: Floats = people.resting_weights * _in_range(problem, people.resting_m, people.resting_cell_m)
     if people.resting_cell_m and weights.any():
         cells = _draw(weights, most_resting, rng)
         within = (rng.random(2) + np.arange(most_resting)[:, None] * _EVEN_SPREAD) % 1 - 0.5

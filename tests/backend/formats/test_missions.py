@@ -237,7 +237,7 @@ def test_plan_that_cannot_be_flown_can_still_be_shown(drone, rules, cause):
 
 def test_replanned_sortie_has_no_take_off_but_its_later_parts_do():
     plan = planned((replace(DRONE, airborne=Airborne((900.0, 100.0))),), elevation=RIDGE)
-    first, *later = export(plan, "plan", max_waypoints=30).files.values()
+    first, *later = export(plan, "plan", max_waypoints=20).files.values()
     assert read_back(".plan", first)[1][0, :2] == pytest.approx([900, 100], abs=0.02)
     take_offs = [[i["command"] for i in json.loads(part)["mission"]["items"]].count(22) for part in (first, *later)]
     assert take_offs == [0] + [1] * len(later)

@@ -54,9 +54,14 @@ def test_contours_of_the_rings_are_the_rings():
 
 
 def test_contours_of_walkers_are_valid_and_hold_their_share(walked):
-    for share, shape in zip((0.25, 0.5, 0.7), contours(where_found(walked, GRID), (0.25, 0.5, 0.7)), strict=True):
+    found = where_found(walked, GRID)
+    for share, shape in zip((0.25, 0.5, 0.7), contours(found, (0.25, 0.5, 0.7)), strict=True):
         assert shape.is_valid
-        assert shapely.contains_xy(shape, walked.end_m).mean() == pytest.approx(share, abs=0.06)
+        assert found.values.ravel()[shapely.contains_xy(shape, GRID.centres_m())].sum() == pytest.approx(
+            share, abs=0.01
+        )
+        # Smoothing flattens the map's peaks, so a contour holds more walkers than it claims, and never fewer.
+        assert share - 0.01 < shapely.contains_xy(shape, walked.end_m).mean() < share + 0.08
 
 
 def test_hazards_come_nearest_first_with_parallel_tracks_as_one():

@@ -8,7 +8,8 @@ import numpy as np
 from spana_models.air import paths, patterns
 from spana_models.air.anneal.rounds import Annealer
 from spana_models.air.assembly import Searches
-from spana_models.air.fleet import Fleet, Slot
+from spana_models.air.fleet import Fleet
+from spana_models.air.flight import Slot
 from spana_models.arrays import Floats
 
 _SIDES = 10

@@ -89,11 +89,13 @@ def between(table: Table, low: float, high: float) -> Any:
     return table[np.uint32(second)] & ~table[np.uint32(first)]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(context: Any, mask: Any) -> Any:
+def _population_count(context: Any, mask: Any) -> Any:
     from numba import int64, uint64
 
     return int64(uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_count_bits: Any = intrinsic(_population_count)
 
 
 @kernel_with(**INNER)
