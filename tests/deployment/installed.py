@@ -20,8 +20,7 @@ def check_demo(spana, folder):
         page = httpx.get(server.url, trust_env=False).raise_for_status().text
         httpx.get(server.url + re.search(r'src="(/[^"]+\.js)"', page)[1], trust_env=False).raise_for_status()
         [listed] = answer(client.get("/incidents"))
-        demo = Incident(client, placed=False)
-        demo.id = listed["id"]
+        demo = Incident(client, incident_id=listed["id"])
         assert demo.plan(effort=0.1)["routes"]
         wait_for(lambda: demo.get("/situation")["heatmap"], "the map")
 

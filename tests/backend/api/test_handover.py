@@ -36,11 +36,12 @@ def test_an_exported_incident_opens_whole(full):
     opened = copy.copy(full)
     opened.id = answer(import_package(full.client, package(full)))["id"]
     assert opened.situation()["odds"] == full.situation()["odds"]
+    new_plan_id, old_plan_id = (incident.get("/plans")[0]["id"] for incident in (opened, full))
     for part in ("/log", "/sectors", "/tasks", "/clues", "/searches", "/resources", "/progress", "/no-fly-zones"):
-        assert opened.get(part) == full.get(part)
+        assert json.loads(json.dumps(opened.get(part)).replace(new_plan_id, old_plan_id)) == full.get(part)
     assert opened.get("/rounds")[0]["result"] == full.get("/rounds")[0]["result"]
     assert opened.get()["person"]["name"] == PERSON
-    assert opened.get(f"/plans/{opened.get('/plans')[0]['id']}/export", format="geojson")["features"]
+    assert opened.get(f"/plans/{new_plan_id}/export", format="geojson")["features"]
 
 
 @pytest.mark.parametrize(
