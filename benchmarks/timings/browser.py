@@ -8,14 +8,19 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.timings.inputs import Inputs, Steps
 from benchmarks.timings.rest import missing_for_an_hour, upload
-from tests.browser.conftest import CHROMIUM_FLAGS, DESKTOP
+from tests.browser.conftest import CHROMIUM_FLAGS, COARSE_MAP, DESKTOP
 from tests.browser.screen import Screen
+
+ROUND_CLOSED = "^(?![^]*Close the round)[^]*Consensus"
+POS_EARNED = "Cumulative POS(?!0(.0)?%)[<0-9]"
 
 
 def _steps(screen: Any, incident: Any, inputs: Inputs) -> Steps:
     def shown(pattern: str) -> object:
         # Playwright's own waits look less and less often, up to a second apart.
-        return screen.page.wait_for_function("text => new RegExp(text).test(document.body.textContent)", arg=pattern)
+        return screen.page.wait_for_function(
+            "text => new RegExp(text).test(document.body.textContent)", arg=pattern, timeout=60_000
+        )
 
     def chosen(button: str, name: str, pattern: str) -> None:
         screen.upload(button, inputs.file(name))
@@ -36,10 +41,10 @@ def _steps(screen: Any, incident: Any, inputs: Inputs) -> Steps:
     incident.situation()
     screen.go_to("Ratings")
     expect(screen.text(re.compile("^Close the round"))).to_be_visible()
-    yield "Ratings to the map", lambda: pressed("Close the round with 5 sheets", "Consensus")
+    yield "Ratings to the map", lambda: pressed("Close the round with 5 sheets", ROUND_CLOSED)
     screen.go_to("Log")
     sector_id = incident.get("/sectors")["sectors"][0]["id"]
-    yield "Debrief to the map", lambda: (incident.post("/searches", sector_id=sector_id, pod=0.47), shown("47%.*47%"))
+    yield "Debrief to the map", lambda: (incident.post("/searches", sector_id=sector_id, pod=0.47), shown(POS_EARNED))
     screen.go_to("Live")
     yield "Locate from a log", lambda: chosen("Upload a log", "signals.csv", "95% region")
     yield "Load the page", lambda: (screen.page.reload(), shown("Probability per"))
@@ -50,5 +55,6 @@ def clicks(client: Any, inputs: Inputs) -> Steps:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
         context = browser.new_context(base_url=url, viewport=DESKTOP, reduced_motion="reduce")
+        context.add_init_script(COARSE_MAP)
         context.add_cookies([{"name": name, "value": value, "url": url} for name, value in client.cookies.items()])
         yield from _steps(Screen(context.new_page()).visit(incident.id), incident, inputs)

@@ -12,8 +12,10 @@ from spana.server.broker import Queue
 from spana.server.settings import Settings
 
 RESTART_AFTER_S = 1.0
-YIELDING = 5
+YIELDING = 10
 """The niceness of the other workers, beside that of the filter and the API, which pilots are waiting for."""
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "200000000"}
+"""Otherwise glibc hands the map's arrays back to the system after each reading, and has to fault them in again."""
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +42,9 @@ def worker_command(queues: Sequence[str]) -> list[str]:
 def _start(queue: Queue, settings: Settings) -> subprocess.Popen[bytes]:
     chosen = {f"SPANA_{name.upper()}": str(value) for name, value in settings if value is not None}
     # Kernels bring their own threads, and a BLAS that spins beside them only takes their cores.
-    environment = {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | chosen
+    environment = (
+        {"OPENBLAS_NUM_THREADS": "1"} | (_KEEP_FREED_MEMORY if queue == "filter" else {}) | dict(os.environ) | chosen
+    )
     # Its own group keeps Ctrl-C for this process, which then stops the workers in order. The pipe closes if this
     # process is killed, and the worker leaves with it.
     worker = subprocess.Popen(

@@ -88,7 +88,7 @@ class Hypotheses:
     def _place_at(self) -> Callable[[float], Ints]:
         grid, walkers, off_map = self.grid, self.walkers, self.off_map
 
-        @lru_cache(maxsize=2)
+        @lru_cache(maxsize=4)
         def place_at(time_s: float) -> Ints:
             cells = grid.index(walkers.at(time_s)) if walkers else np.zeros(0, np.int64)
             return np.concatenate([np.arange(off_map + 1), np.where(cells < 0, off_map, cells)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -72,14 +73,18 @@ class ProbabilityMap:
     def after_observation(self, likelihood: Floats) -> Self:
         """Something was seen or heard. That moves probability, and earns no POS."""
         weights = self.weights * likelihood
-        return replace(self, weights=np.maximum(weights * (self.weights.sum() / weights.sum()), LEAST_SHARE))
+        weights *= self._total / weights.sum()
+        return replace(self, weights=np.maximum(weights, LEAST_SHARE, out=weights))
 
     def after_flights(self, miss: Floats, odds: Floats | None, time_s: float) -> Self:
         """Swap what flights had shown before for what they show now, since readings do not factor over batches.
 
         `odds` is how much likelier the packets heard are to come from each hypothesis's phone than to be strays.
         """
-        unheard = self.after_observation(1 / self.heard).after_search(miss / self.flown, time_s)
+        if self._unflown:
+            unheard = self.after_search(miss, time_s)
+        else:
+            unheard = self.after_observation(1 / self.heard).after_search(miss / self.flown, time_s)
         heard = np.ones_like(self.heard)
         if odds is None:
             return replace(unheard, flown=miss, heard=heard)
@@ -89,7 +94,16 @@ class ProbabilityMap:
         return replace(unheard.after_observation(heard), flown=miss, heard=heard)
 
     def before_flights(self) -> Self:
-        return self.after_observation(1 / (self.flown * self.heard))
+        return self if self._unflown else self.after_observation(1 / (self.flown * self.heard))
+
+    @cached_property
+    def _unflown(self) -> bool:
+        """Whether no flight is in the weights yet, which is usual and saves half the work."""
+        return bool((self.flown == 1).all() and (self.heard == 1).all())
+
+    @cached_property
+    def _total(self) -> float:
+        return float(self.weights.sum())
 
     def chance_of_contact(self, odds: Floats) -> float:
         """The probability that one contact, with these odds, is the phone and that the person is with it."""
@@ -130,7 +144,7 @@ class ProbabilityMap:
 
     def probabilities(self, phone: int | None = None) -> Floats:
         """The probability of each hypothesis, or of it together with one state of the phone."""
-        return np.asarray((self.weights.sum(axis=0) if phone is None else self.weights[phone]) / self.weights.sum())
+        return np.asarray((self.weights.sum(axis=0) if phone is None else self.weights[phone]) / self._total)
 
     def odds(self, area_of_place: Ints, areas: int, time_s: float) -> AreaOdds:
         area = area_of_place[self.hypotheses.place_at(time_s)]
