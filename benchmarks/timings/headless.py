@@ -20,9 +20,9 @@ def _jobs(inputs: Inputs) -> dict[str, tuple[str, Options, Options]]:
     fleet: Options = {"start": START, "vehicles": inputs.drones, "range-km": 15, "detection-radius-m": 200}
     teams = person | {"vehicles": inputs.teams, "range-km": 4}
     return {
-        "Predict on map data": ("predict", {}, person | {"map": "town.osm.pbf", "output": "out.tif"}),
-        "Plan drone routes": ("plan air", {"area": "sectors.geojson"}, fleet | {"output": "air.geojson"}),
-        "Plan street routes": ("plan streets", {"map": "town.osm.pbf"}, teams | {"output": "streets.geojson"}),
+        "Predict on map data": ("predict", {}, person | {"map": "town.osm.pbf", "out": "out.tif"}),
+        "Plan drone routes": ("plan air", {"area": "sectors.geojson"}, fleet | {"out": "air.geojson"}),
+        "Plan street routes": ("plan streets", {"map": "town.osm.pbf"}, teams | {"out": "streets.geojson"}),
         "Locate from a log": ("locate", {"log": "signals.csv"}, {}),
     }
 

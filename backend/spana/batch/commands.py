@@ -20,7 +20,6 @@ _COMMANDS = {
     "locate": (locate, "phone.geojson", "^(Estimate|95% region)"),
 }
 _WRITTEN = ("out", "shapes", "unreachable")
-_ALIASES = {"output": "out"}
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,7 @@ class Command:
 
 
 def option_key(text: str) -> str:
-    key = text.lstrip("-").lower().replace("_", "-")
-    return _ALIASES.get(key, key)
+    return text.lstrip("-").lower().replace("_", "-")
 
 
 def _holds_path(annotation: object) -> bool:

@@ -19,7 +19,7 @@ def convert(
         Path, typer.Argument(help="GeoJSON, CalTopo, KML, KMZ, GPX, zipped shapefile, GeoPackage or flight log.")
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .geojson file. By default, standard output.")
+        Path | None, typer.Option("-o", "--out", help="A .geojson file. By default, standard output.")
     ] = None,
 ) -> None:
     """Write the areas, lines and points of a file as GeoJSON, and say what is skipped and why."""

@@ -29,7 +29,7 @@ def locate(
         Path | None, typer.Argument(help="CSV: time, lat, lon, height_m, rss_dbm (blank where nothing was heard).")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write a .geojson map.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--out", help="Also write a .geojson map.")] = None,
     estimator: Annotated[str, typer.Option(help="field, field-walking, or one of the thesis's.")] = "field",
     follow: Annotated[
         bool, typer.Option("--follow", help="Read the CSV from standard input, and answer each row with a JSON line.")

@@ -22,7 +22,7 @@ def predict(
     start: Start,
     category: Annotated[str, Option(help="Such as dementia, hiker or unknown; `spana categories` lists them.")],
     terrain: Annotated[str, Option(help="urban, temperate-flat, temperate-mountain, dry-flat or dry-mountain.")],
-    output: Annotated[Path, Option("--output", "-o", help="The GeoTIFF to write.")],
+    output: Annotated[Path, Option("-o", "--out", help="The GeoTIFF to write.")],
     map_file: Annotated[Path | None, Option("--map", help="An OSM extract. With none, distance alone counts.")] = None,
     hours: Annotated[float | None, Option(help="Map where the person is this long after they were seen.")] = None,
     heading: Heading = None,
@@ -87,7 +87,7 @@ def predict(
 
 @commands.command()
 def categories(
-    output: Annotated[Path | None, Option("--output", "-o", help="Write the table as CSV, to edit.")] = None,
+    output: Annotated[Path | None, Option("-o", "--out", help="Write the table as CSV, to edit.")] = None,
     table: Table = None,
 ) -> None:
     """List the categories of missing person, and how far away each is found."""
@@ -107,7 +107,7 @@ def categories(
 @commands.command()
 def download_map(
     start: Start,
-    output: Annotated[Path, Option("--output", "-o", help="The .osm or .osm.pbf file to write.")],
+    output: Annotated[Path, Option("-o", "--out", help="The .osm or .osm.pbf file to write.")],
     radius_km: Annotated[float, Option(help="How far from the start the map must reach.")] = 5,
     overpass_url: Annotated[str | None, Option(envvar="SPANA_OVERPASS_URL", help="Another Overpass server.")] = None,
 ) -> None:

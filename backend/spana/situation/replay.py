@@ -23,6 +23,8 @@ from spana_models.radio.readings import Readings
 
 LEAST_EFFECTIVE_SHARE = 0.2
 """Walkers are drawn afresh when their effective number falls below this share of them."""
+FRESH_WALKERS = 10_000
+"""More than the effective number that they replace, and few enough to simulate after every entry."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,7 @@ def _with_fresh_walkers(current: ProbabilityMap, prior: Prior, evidence: list[Ev
     if weights.sum() ** 2 / (weights**2).sum() >= LEAST_EFFECTIVE_SHARE * len(weights):
         return current
     evidence_ends_s = max(record.observed_at for record in evidence) - prior.seen_s
-    simulation, parents = branch(prior.simulation, weights, evidence_ends_s, count=len(weights), seed=0)
+    simulation, parents = branch(prior.simulation, weights, evidence_ends_s, count=FRESH_WALKERS, seed=0)
     walkers = prior.on_clock(simulation)
     return current.with_walkers(walkers, parents) if walkers else current
 
