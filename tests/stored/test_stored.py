@@ -30,6 +30,9 @@ def check_whole(client, stored, incident_id=None):
         "consensus": incident.get("/rounds")[0]["result"],
         "routes": [incident.get(f"/plans/{plan['id']}")["routes"] for plan in incident.get("/plans")],
     }
+    for task in actual["parts"]["/tasks"]:
+        # Time has passed since the data was stored.
+        task["state"] = task["state"].replace("overdue", "assigned")
     for name, part in actual.items():
         if name == "parts" and incident_id:
             # An imported plan gets a new id, which its tasks then name.
