@@ -145,6 +145,13 @@ def test_a_server_that_was_only_started_counts_as_empty(original, content, empty
     assert everything(restored(content, url)) == everything(original.database)
 
 
+def with_one_bit_changed(content):
+    """The bit is changed before packing, since two packed streams can unpack alike. The old checksum is kept."""
+    unpacked = bytearray(gzip.decompress(content))
+    unpacked[9000] ^= 1
+    return gzip.compress(unpacked)[:-8] + content[-8:]
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -152,7 +159,7 @@ def test_a_server_that_was_only_started_counts_as_empty(original, content, empty
         lambda content: b"sector,rating\n",
         lambda content: gzip.compress(b"sector,rating\n" * 100),
         lambda content: content[:-1],
-        lambda content: content[:9000] + bytes([content[9000] ^ 1]) + content[9001:],
+        with_one_bit_changed,
     ],
 )
 def test_a_bad_file_does_not_touch_the_database(damage, content, empty_database):
