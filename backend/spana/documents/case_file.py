@@ -18,8 +18,8 @@ from spana.log.routes import EntryRead, describe_entry
 from spana.log.state import IncidentState
 from spana.server.errors import ConflictError
 from spana.server.tables import Incident, Snapshot
-from spana.situation.routes import stored_situation
 from spana.situation.schemas import SectorOdds, Situation
+from spana.situation.stored import stored_situation
 from spana.tasks.schemas import TaskRead
 from spana.tasks.service import describe_task
 

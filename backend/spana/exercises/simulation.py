@@ -20,9 +20,10 @@ from spana.log.state import IncidentState
 from spana.plans.common import current_map
 from spana.plans.schemas import Plan
 from spana.plans.store import find_plan
-from spana.server.tables import Snapshot, Station
+from spana.server.tables import Station
 from spana.server.topics import announce
 from spana.situation.schemas import Situation
+from spana.situation.stored import stored_situation
 from spana.stations import service as stations
 from spana.stations.client import StationClient
 from spana.stations.schemas import Reading
@@ -172,9 +173,7 @@ def simulate_flight(attempt: Attempt) -> None:
         search = SimulatedSearch(attempt, plan, crews, person, math.ceil(now_s))
         search.run(request.speed_up)
     with attempt.runtime.transaction() as db:
-        situation = Situation.model_validate(
-            db.scalar(select(Snapshot.situation).filter_by(incident_id=log.incident.id)) or {}
-        )
+        situation = stored_situation(db, attempt.job.incident_id)
     reveal = _reveal(replayed.state, situation, search, sum(crew.drone.flown_m for crew in crews))
     with attempt.finishing(result=reveal.model_dump(mode="json"), message=reveal.message) as log:
         for crew in crews:

@@ -9,8 +9,8 @@ from spana.plans.common import current_map
 from spana.server.tables import Entry, Incident
 from spana.situation import views
 from spana.situation.replay import replayer_of
-from spana.situation.routes import stored_situation
 from spana.situation.schemas import Explanation, MapView, MapViews, MapViewsRequest, Step
+from spana.situation.stored import stored_situation
 from spana_models.probability.map import ProbabilityMap
 
 

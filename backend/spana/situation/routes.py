@@ -3,7 +3,6 @@
 from base64 import b64decode
 
 from fastapi import APIRouter, Response
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from spana.api.access import Db, Viewer
@@ -12,14 +11,11 @@ from spana.jobs.service import JobKind, JobRead, find_job, submit
 from spana.server.database import Json
 from spana.server.errors import NotFoundError
 from spana.server.fields import Key, Model
-from spana.server.tables import Member, Snapshot
+from spana.server.tables import Member
 from spana.situation.schemas import Explanation, MapViews, MapViewsRequest, Situation
+from spana.situation.stored import stored_situation
 
 router = APIRouter(prefix="/incidents/{incident_id}", tags=["Situation"])
-
-
-def stored_situation(db: Session, incident_id: str) -> Situation:
-    return Situation.model_validate(db.scalar(select(Snapshot.situation).filter_by(incident_id=incident_id)) or {})
 
 
 @router.get("/situation")

@@ -11,7 +11,7 @@ from spana.log.service import Writer
 from spana.log.state import IncidentState, Record
 from spana.server.errors import ConflictError
 from spana.server.fields import Model, Name, Serial
-from spana.situation.routes import stored_situation
+from spana.situation.stored import stored_situation
 from spana.tasks.allocation import WhatNext, what_next
 from spana.tasks.resources import DEFAULTS, ResourceDefaults
 
