@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 import shapely
 from scipy import ndimage
-from scipy.spatial import cKDTree
 
 from spana_models.arrays import Bools, Floats
+from spana_models.jit import kernel
 from spana_models.probability.hypotheses import Hypotheses
-from spana_models.walkers import Walkers
 
 LONGEST_GAP_S = 300.0
 LONGEST_LEG_M = 1000.0
@@ -21,8 +20,8 @@ MAX_SAMPLES = 2_000_000
 _STRIDE_M = 60.0
 _JITTER_M = 4.0
 _SLOWING_S = 20.0
-_WINDOW_S = 60.0
-_WALKER_TOP_SPEED_M_S = 4.0
+_REACH_SPREADS = 4.0
+_RUN = 32
 
 
 def sector_miss(hypotheses: Hypotheses, ground_m: shapely.Geometry, pod: float, time_s: float) -> Floats:
@@ -95,25 +94,36 @@ def track_miss(hypotheses: Hypotheses, track: TimedTrack) -> Floats:
     swept = grid.histogram(xy_m, swept_m2 / grid.cell_area_m2)
     cells = ndimage.gaussian_filter(swept, spread_m / grid.cell_m, mode="constant").ravel()
     coverage = [cells, cells[grid.index(hypotheses.spots_m)], np.zeros(1)]
-    if hypotheses.walkers:
-        coverage.append(_walker_coverage(hypotheses.walkers, time_s, xy_m, swept_m2, spread_m))
+    if walkers := hypotheses.walkers:
+        coverage.append(_walker_coverage(walkers.xy_m, walkers.step_at(time_s), xy_m, swept_m2, float(spread_m)))
     return np.asarray(np.maximum(np.exp(-np.concatenate(coverage)), LEAST_MISS))
 
 
-def _walker_coverage(walkers: Walkers, time_s: Floats, xy_m: Floats, swept_m2: Floats, spread_m: float) -> Floats:
-    """Each walker gets coverage only from the samples that were taken while it was near them."""
-    coverage = np.zeros(walkers.count)
-    reach_m = 4 * spread_m + _WALKER_TOP_SPEED_M_S * _WINDOW_S
-    starts = np.unique(time_s // _WINDOW_S, return_index=True)[1]
-    for window in np.split(np.arange(len(time_s)), starts[1:]) if len(time_s) else ():
-        from_s, to_s, searcher_m = time_s[window[0]], time_s[window[-1]], xy_m[window]
-        from_m = walkers.at(from_s)
-        low_m, high_m = searcher_m.min(axis=0) - reach_m, searcher_m.max(axis=0) + reach_m
-        near = np.flatnonzero(((from_m >= low_m) & (from_m <= high_m)).all(axis=1))
-        near = near[cKDTree(searcher_m).query(from_m[near], distance_upper_bound=reach_m)[0] < np.inf]
-        moved_m = walkers.at(to_s)[near] - from_m[near]
-        share = (time_s[window] - from_s) / max(to_s - from_s, 1e-9)
-        apart_m = from_m[near, None] + share[:, None] * moved_m[:, None] - searcher_m
-        bell = np.exp(-(apart_m**2).sum(axis=2) / (2 * spread_m**2)) / (2 * np.pi * spread_m**2)
-        coverage[near] += bell @ swept_m2[window]
-    return coverage
+@kernel
+def _walker_coverage(walkers_m: Floats, steps: Floats, xy_m: Floats, swept_m2: Floats, spread_m: float) -> Floats:
+    """Each walker gets coverage only from the samples that were taken while it was near them.
+
+    Samples are taken in short runs within one step of the record, so that most walkers are passed over at a glance.
+    """
+    coverage, reach_m, first = np.zeros(walkers_m.shape[1]), _REACH_SPREADS * spread_m, 0
+    while first < len(steps):
+        step, end = int(steps[first]), first + 1
+        while end < min(len(steps), first + _RUN) and int(steps[end]) == step:
+            end += 1
+        west_m, east_m = xy_m[first:end, 0].min() - reach_m, xy_m[first:end, 0].max() + reach_m
+        south_m, north_m = xy_m[first:end, 1].min() - reach_m, xy_m[first:end, 1].max() + reach_m
+        from_m, to_m = walkers_m[step], walkers_m[min(step + 1, len(walkers_m) - 1)]
+        for walker in range(len(coverage)):
+            x_m, y_m, to_x_m, to_y_m = from_m[walker, 0], from_m[walker, 1], to_m[walker, 0], to_m[walker, 1]
+            beside = (max(x_m, to_x_m) < west_m) | (min(x_m, to_x_m) > east_m)
+            if beside | (max(y_m, to_y_m) < south_m) | (min(y_m, to_y_m) > north_m):
+                continue
+            for sample in range(first, end):
+                share = steps[sample] - step
+                east_of_m = x_m + share * (to_x_m - x_m) - xy_m[sample, 0]
+                north_of_m = y_m + share * (to_y_m - y_m) - xy_m[sample, 1]
+                apart_m2 = east_of_m**2 + north_of_m**2
+                if apart_m2 < reach_m**2:
+                    coverage[walker] += swept_m2[sample] * np.exp(-apart_m2 / (2 * spread_m**2))
+        first = end
+    return coverage / (2 * np.pi * spread_m**2)
