@@ -8,7 +8,7 @@ from spana.log.entries import Task
 from spana.server.errors import ConflictError
 from spana.server.fields import Serial
 from spana.tasks import service
-from spana.tasks.schemas import TaskChange, TaskCreate, TaskRead
+from spana.tasks.schemas import TaskChange, TaskCreate, TaskRead, TasksCreate
 
 router = APIRouter(prefix="/incidents/{incident_id}/tasks", tags=["Tasks"])
 
@@ -20,8 +20,13 @@ def list_tasks(db: Db, state: ViewedState) -> list[TaskRead]:
 
 @router.post("", status_code=201)
 def assign_task(log: CoordinatorWriter, new: TaskCreate) -> TaskRead:
-    task_id = service.assign(log, new)
-    return service.describe_task(log.db, log.state, log.state.find(Task, task_id))
+    return service.assign(log, [new])[0]
+
+
+@router.post("/together", status_code=201)
+def assign_tasks(log: CoordinatorWriter, new: TasksCreate) -> list[TaskRead]:
+    """If any of them is refused, none is given."""
+    return service.assign(log, new.tasks)
 
 
 @router.patch("/{task_id}", status_code=204)

@@ -8,6 +8,7 @@ from pydantic import Field
 from spana.log.entries import Pod, Resource
 from spana.plans.schemas import TurnRead
 from spana.server.fields import Area, Key, LineString, LonLat, Model, Name, Note, Serial, Time
+from spana.tasks.resources import ResourceCreate
 
 TaskState = Literal["assigned", "under_way", "overdue", "debriefed"]
 
@@ -15,7 +16,9 @@ TaskState = Literal["assigned", "under_way", "overdue", "debriefed"]
 class TaskCreate(Model):
     """Give one of `sector_id`, `line`, or `plan_id` with `route_number`."""
 
-    resource_id: Serial
+    resource_id: Serial | None = None
+    new_resource: ResourceCreate | None = None
+    """In place of `resource_id`: one to add for this task."""
     sector_id: Serial | None = None
     line: LineString | None = None
     plan_id: Key | None = None
@@ -24,6 +27,10 @@ class TaskCreate(Model):
     instructions: Note = ""
     hours: Annotated[float, Field(ge=0.05, le=72)] | None = None
     """Until it is overdue. Left out: three hours for a sector, and the time that a line takes plus half an hour."""
+
+
+class TasksCreate(Model):
+    tasks: Annotated[list[TaskCreate], Field(min_length=1, max_length=200)]
 
 
 class TaskChange(Model):

@@ -16,7 +16,7 @@ from spana.sectors.service import stored_ground
 from spana.server.errors import ConflictError
 from spana.server.fields import Area, LineString, tidy_name
 from spana.server.tables import Incident, TaskLink
-from spana.tasks.resources import team_sweep_width_m
+from spana.tasks.resources import record_resource, team_sweep_width_m
 from spana.tasks.schemas import DebriefRead, TaskCreate, TaskRead, TaskState
 from spana_models.allocation import pod_from_effort
 from spana_models.errors import InputError
@@ -40,19 +40,34 @@ def _ground(log: Writer, new: TaskCreate) -> tuple[str, Area | LineString]:
     return f"route {new.route_number} of plan {plan.number}", find_route(plan, new.route_number).line
 
 
-def assign(log: Writer, new: TaskCreate) -> int:
-    state, now = log.state, datetime.fromtimestamp(log.incident.now, UTC)
-    if state.latest(Closure):
+def _resource_id(log: Writer, new: TaskCreate) -> int:
+    if new.new_resource and not new.resource_id:
+        return record_resource(log, new.new_resource)
+    if new.resource_id and not new.new_resource:
+        return new.resource_id
+    raise InputError("A task goes to one resource. Give `resource_id` or `new_resource`.")
+
+
+def assign(log: Writer, tasks: list[TaskCreate]) -> list[TaskRead]:
+    if log.state.latest(Closure):
         raise ConflictError("The incident is closed. Reopen it before giving out tasks.")
-    resource, (name, geometry), hours = state.find(Resource, new.resource_id).body, _ground(log, new), SECTOR_HOURS
+    task_ids = [_record_task(log, new) for new in tasks]
+    check_rules(log.state)
+    return [describe_task(log.db, log.state, log.state.find(Task, task_id)) for task_id in task_ids]
+
+
+def _record_task(log: Writer, new: TaskCreate) -> int:
+    resource_id = _resource_id(log, new)
+    state, now = log.state, datetime.fromtimestamp(log.incident.now, UTC)
+    resource, (name, geometry), hours = state.find(Resource, resource_id).body, _ground(log, new), SECTOR_HOURS
     if new.plan_id:
         hours = find_route(find_plan(log.db, log.incident.id, new.plan_id), new.route_number).duration_s / 3600
     elif new.line:
         hours = min(state.metres(geometry).length / resource.speed_m_s / 3600, 72)
-    task_id = log.append(
+    return log.append(
         Task(
             number=state.next_number(Task),
-            resource_id=new.resource_id,
+            resource_id=resource_id,
             resource=resource,
             name=new.name or tidy_name(name),
             geometry=geometry,
@@ -64,8 +79,6 @@ def assign(log: Writer, new: TaskCreate) -> int:
             due_at=now + timedelta(hours=new.hours or hours + GETTING_THERE_H * (not new.sector_id)),
         )
     )
-    check_rules(log.state)
-    return task_id
 
 
 def mark_started(log: Writer, task: Record[Task]) -> None:

@@ -1003,6 +1003,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/incidents/{incident_id}/tasks/together": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Assign Tasks
+         * @description If any of them is refused, none is given.
+         */
+        post: operations["assign_tasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/incidents/{incident_id}/tasks/{task_id}": {
         parameters: {
             query?: never;
@@ -4386,7 +4406,9 @@ export interface components {
          */
         TaskCreate: {
             /** Resource Id */
-            resource_id: number;
+            resource_id?: number | null;
+            /** @description In place of `resource_id`: one to add for this task. */
+            new_resource?: components["schemas"]["ResourceCreate"] | null;
             /** Sector Id */
             sector_id?: number | null;
             line?: components["schemas"]["LineString"] | null;
@@ -4485,6 +4507,11 @@ export interface components {
              */
             due_at: string;
             debrief: components["schemas"]["DebriefRead"] | null;
+        };
+        /** TasksCreate */
+        TasksCreate: {
+            /** Tasks */
+            tasks: components["schemas"]["TaskCreate"][];
         };
         /** TrackPreview */
         TrackPreview: {
@@ -6712,6 +6739,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TaskRead"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                incident_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TasksCreate"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskRead"][];
                 };
             };
             /** @description Refused, with the reason */

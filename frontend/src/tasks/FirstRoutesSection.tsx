@@ -8,7 +8,7 @@ import { useSketch } from "@/sketch/store";
 import { count, distance, duration, percent } from "@/ui/format";
 import { Row, Rows } from "@/ui/Rows";
 import { Section } from "@/ui/Section";
-import { addResource, assign, type Resource, useFreeResources, useResources, useTasks } from "./queries";
+import { assign, type Resource, useFreeResources, useResources, useTasks } from "./queries";
 import { freeName } from "./words";
 
 type Route = Plan["routes"][number];
@@ -18,6 +18,15 @@ const NEW = "new";
 const NOBODY = "";
 
 const typeFor = (route: Route): Resource["type"] => (route.speed_m_s > FASTEST_WALK_M_S ? "vehicle" : "foot");
+
+/** It moves and sees as the plan took it to. */
+const teamFor = (route: Route, others: { name: string }[]) => ({
+  name: freeName(typeFor(route), others),
+  type: typeFor(route),
+  searchers: 1,
+  speed_m_s: route.speed_m_s,
+  sweep_width_m: route.swath_m,
+});
 
 /** The newest street plan with those of its routes that nobody has been given, while it is up to date. */
 export function useRoutesToGive() {
@@ -50,16 +59,16 @@ function GiveRoutes({ plan, routes }: { plan: Plan; routes: Route[] }) {
   }
   const going = rows.filter(({ to }) => to !== NOBODY);
 
-  const give = useChange(async (path) => {
-    const known = [...resources];
-    for (const { route, to } of going) {
-      if (to === NEW) {
-        const type = typeFor(route);
-        known.push(await addResource(path, { name: freeName(type, known), type, searchers: 1 }));
-      }
-      const resourceId = Number(to === NEW ? known.at(-1)?.id : to);
-      await assign(path, { resource_id: resourceId, plan_id: plan.id, route_number: route.number });
-    }
+  const give = useChange((path) => {
+    const named: { name: string }[] = [...resources];
+    const tasks = going.map(({ route, to }) => {
+      const task = { plan_id: plan.id, route_number: route.number };
+      if (to !== NEW) return { ...task, resource_id: Number(to) };
+      const team = teamFor(route, named);
+      named.push(team);
+      return { ...task, new_resource: team };
+    });
+    return assign(path, ...tasks);
   });
   return (
     <Section title={`Routes of plan ${plan.number}`} hint="Nobody has these yet. Each becomes a task with a turn list.">

@@ -44,8 +44,8 @@ export function NewTaskSection({ onDone }: { onDone: () => void }) {
   }[kind];
   const give = useChange((path) => assign(path, { resource_id: Number(resourceId), hours, instructions, ...ground }), {
     ...inForm,
-    onSuccess(task) {
-      selectTask(task.id);
+    onSuccess([task]) {
+      selectTask(task?.id ?? null);
       onDone();
     },
   });

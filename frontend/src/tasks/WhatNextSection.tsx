@@ -34,9 +34,8 @@ export function WhatNextSection() {
     { placeholderData: keepPreviousData, enabled: poas.length > 0, gcTime: 0 },
   );
   const give = useChange(
-    async (path, proposals: Schemas["Proposal"][]) => {
-      for (const { resource_id, sector_id } of proposals) await assign(path, { resource_id, sector_id, hours });
-    },
+    (path, proposals: Schemas["Proposal"][]) =>
+      assign(path, ...proposals.map(({ resource_id, sector_id }) => ({ resource_id, sector_id, hours }))),
     { onSuccess: () => setOverrides({}) },
   );
   if (poas.length === 0) return null;

@@ -34,8 +34,9 @@ export const useResourceDefaults = () =>
 export const addResource = (path: IncidentPath, body: Schemas["ResourceCreate"]) =>
   send(api.POST("/api/v1/incidents/{incident_id}/resources", { params: { path }, body }));
 
-export const assign = (path: IncidentPath, body: Schemas["TaskCreate"]) =>
-  send(api.POST("/api/v1/incidents/{incident_id}/tasks", { params: { path }, body }));
+/** Gives all the tasks, or none. */
+export const assign = (path: IncidentPath, ...tasks: Schemas["TaskCreate"][]) =>
+  send(api.POST("/api/v1/incidents/{incident_id}/tasks/together", { params: { path }, body: { tasks } }));
 
 /** The task that is picked out, both in the panel and on the map. */
 export const useSelectedTask = create<{ id: number | null }>(() => ({ id: null }));

@@ -26,6 +26,19 @@ def test_a_team_cannot_be_booked_twice(incident, task):
     assert incident.post("/tasks", **again)["number"] == 2
 
 
+def test_tasks_given_together_are_all_given_or_none(incident, task):
+    new = {"new_resource": {"name": "Team 2", "sweep_width_m": 50}, "sector_id": task["sector_id"]}
+    booked = {"resource_id": task["resource_id"], "sector_id": task["sector_id"]}
+    assert incident.request("POST", "/tasks/together", json={"tasks": [new, booked]}).status_code == 409
+    # These take the revisions that the refused entries had.
+    incident.post("/resources", name="Dog 1", type="dog")
+    incident.post(f"/tasks/{task['id']}/debrief", pod=0.4)
+    assert [resource["name"] for resource in incident.get("/resources")] == ["Team 1", "Dog 1"]
+
+    given = incident.post("/tasks/together", tasks=[new, booked])
+    assert [(each["number"], each["resource"]["sweep_width_m"]) for each in given] == [(2, 50), (3, 25)]
+
+
 def test_a_task_goes_from_assigned_to_debriefed(incident, task):
     states = [task["state"]]
     for change in ({"started": True}, {"due_at": "2020-01-01T00:00:00Z"}):
