@@ -45,11 +45,11 @@ def _free_ground_m(state: IncidentState, request: ProposalRequest) -> shapely.Ge
 
 def make_sectors(attempt: Attempt) -> None:
     request = ProposalRequest.model_validate(attempt.job.request)
-    attempt.report(0.2, "Following roads, paths and water")
+    attempt.report(0, "Reading the map")
     with attempt.runtime.transaction() as db:
         state = IncidentState.load(db, attempt.job.incident_id)
         frame, landscape = state.frame, landscape_of(db, state, replayer_of(state.incident_id).memo)
-    grounds_m = propose_sectors(landscape, _free_ground_m(state, request), request.size_km2 * 1e6)
+    grounds_m = propose_sectors(landscape, _free_ground_m(state, request), request.size_km2 * 1e6, attempt.report)
     # Letters run from north to south and west to east, as a map is read.
     band_m = 1000 * request.size_km2**0.5
     grounds_m.sort(key=lambda ground_m: (-round(ground_m.centroid.y / band_m), ground_m.centroid.x))

@@ -15,6 +15,7 @@ from scipy.sparse import csgraph
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
 from spana_models.landscape.model import Landscape, densified, is_tunnel
+from spana_models.progress import Progress, unwatched
 
 MAX_SECTORS = 300
 SIZE_TOLERANCE = 0.2
@@ -32,6 +33,9 @@ _DIRECTIONS = 8
 _SLICES = 64
 
 
+type Sides = tuple[shapely.Polygon, shapely.Polygon]
+
+
 class _Web(NamedTuple):
     """Points on the lines that can be borders, and the cost of going between neighbours."""
 
@@ -40,13 +44,14 @@ class _Web(NamedTuple):
 
 
 class _Cut(NamedTuple):
+    """`behind_m` outlines all that lies on one side of the cut."""
+
     cost: float
-    first: shapely.Polygon
-    second: shapely.Polygon
+    behind_m: Floats
 
 
 def propose_sectors(
-    landscape: Landscape | None, area: shapely.Geometry, size_m2: float = 1_250_000.0
+    landscape: Landscape | None, area: shapely.Geometry, size_m2: float = 1_250_000.0, progress: Progress = unwatched
 ) -> list[shapely.Polygon]:
     """Tile the area with sectors within 20% of `size_m2`, as far as its own size allows, from north-west to south-east.
 
@@ -62,7 +67,11 @@ def propose_sectors(
             "Choose larger sectors or a smaller area."
         )
     web = _web(landscape, shapely.union_all(parts))
-    sectors = [each for part in parts for each in _divide(web, part, max(1, round(part.area / size_m2)), size_m2)]
+    sectors: list[shapely.Polygon] = []
+    for part in parts:
+        for sector in _divide(web, part, max(1, round(part.area / size_m2)), size_m2):
+            sectors.append(sector)
+            progress(min(len(sectors) * size_m2 / total_m2, 1), "Following roads, paths and water")
     return sorted(sectors, key=lambda each: (-round(each.centroid.y / np.sqrt(size_m2)), each.centroid.x))
 
 
@@ -110,29 +119,39 @@ def _divide(web: _Web, region: shapely.Polygon, count: int, size_m2: float) -> I
         limits_m2 = few * mean_m2 + (limits_m2 - few * mean_m2) * 0.5
     angles = np.linspace(0, np.pi if few == many else 2 * np.pi, _DIRECTIONS, endpoint=False)
     cuts = [cut for angle in angles for cut in _cuts(web, region, angle, limits_m2)]
-    best = min(cuts, key=lambda cut: (abs(cut.first.area - np.clip(cut.first.area, *limits_m2)), cut.cost))
-    yield from _divide(web, best.first, few, size_m2)
-    yield from _divide(web, best.second, many, size_m2)
+    first, second = _best_sides(region, cuts, limits_m2)
+    yield from _divide(web, first, few, size_m2)
+    yield from _divide(web, second, many, size_m2)
+
+
+def _best_sides(region: shapely.Polygon, cuts: list[_Cut], limits_m2: Floats) -> Sides:
+    """The sides of the cheapest cut that keeps to the limits, or else of the one that comes nearest."""
+    tried = []
+    for cut in sorted(cuts, key=lambda cut: cut.cost):
+        if sides := _two_sides(region, shapely.make_valid(shapely.Polygon(cut.behind_m), method="structure")):
+            off_m2 = abs(sides[0].area - np.clip(sides[0].area, *limits_m2))
+            if off_m2 == 0:
+                return sides
+            tried.append((off_m2, sides))
+    return min(tried, key=lambda each: each[0])[1]
 
 
 def _cuts(web: _Web, region: shapely.Polygon, angle: float, limits_m2: Floats) -> Iterator[_Cut]:
     """Cuts with about `limits_m2` behind them, seen along `angle`. They are found in turned axes, running up y."""
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    turned, xy_m = shapely.transform(region, lambda points_m: points_m @ turn), web.xy_m @ turn
-    west, south, east, north = turned.bounds
+    rings = [shapely.get_coordinates(ring) @ turn for ring in shapely.get_rings(shapely.orient_polygons(region))]
+    (west, south), (east, north), xy_m = rings[0].min(axis=0), rings[0].max(axis=0), web.xy_m @ turn
     edges_m = np.linspace(west, east, _SLICES + 1)
-    slices = shapely.intersection(turned, shapely.box(edges_m[:-1], south, edges_m[1:], north))
-    behind_m2 = np.concatenate([[0], np.cumsum(shapely.area(slices))])
+    slices_m = (edges_m[:-1] + edges_m[1:]) / 2
+    across_m, bottom_m, top_m = _chords(rings, slices_m)
+    behind_m2 = np.concatenate([[0], np.cumsum(across_m)]) * region.area / across_m.sum()
     middle_m, half_m = (
         np.interp(limits_m2.mean(), behind_m2, edges_m),
         np.ptp(np.interp(limits_m2, behind_m2, edges_m)) / 2,
     )
-    low_m, high_m = (
-        np.interp(xy_m[:, 0], (edges_m[:-1] + edges_m[1:]) / 2, each) for each in shapely.bounds(slices).T[1::2]
-    )
+    low_m, high_m = np.interp(xy_m[:, 0], slices_m, bottom_m), np.interp(xy_m[:, 0], slices_m, top_m)
 
-    straight_m = turned.intersection(shapely.LineString([(middle_m, south), (middle_m, north)])).length
-    paths = [(_ACROSS_COUNTRY * straight_m, np.array([[middle_m, south]]))]
+    paths = [(_ACROSS_COUNTRY * float(np.interp(middle_m, slices_m, across_m)), np.array([[middle_m, south]]))]
     # A path that strays from the narrow band to both sides may still leave the right area behind it.
     for width_m in (half_m, 2 * half_m + 50, 3 * half_m + 200):
         band = np.flatnonzero(np.abs(xy_m[:, 0] - middle_m) < width_m)
@@ -142,10 +161,22 @@ def _cuts(web: _Web, region: shapely.Polygon, angle: float, limits_m2: Floats) -
             paths.append((cost, xy_m[band[nodes]]))
     for cost, path_m in paths:
         top, bottom = (path_m[-1, 0], north + 10), (path_m[0, 0], south - 10)
-        outline_m = np.array([bottom, *path_m, top, (west - 10, north + 10), (west - 10, south - 10)]) @ turn.T
-        behind = shapely.make_valid(shapely.Polygon(outline_m), method="structure")
-        if sides := _two_sides(region, behind):
-            yield _Cut(cost, *sides)
+        yield _Cut(cost, np.array([bottom, *path_m, top, (west - 10, north + 10), (west - 10, south - 10)]) @ turn.T)
+
+
+def _chords(rings: list[Floats], at_x_m: Floats) -> tuple[Floats, Floats, Floats]:
+    """Along the line at each x: the length inside an anticlockwise outline with holes, and its least and most y."""
+    x_m, y_m = np.concatenate([ring[:-1] for ring in rings]).T
+    to_x_m, to_y_m = np.concatenate([ring[1:] for ring in rings]).T
+    line, edge = np.nonzero((x_m <= at_x_m[:, None]) != (to_x_m <= at_x_m[:, None]))
+    run_m = (to_x_m - x_m)[edge]
+    crossing_m = y_m[edge] + (at_x_m[line] - x_m[edge]) / run_m * (to_y_m - y_m)[edge]
+    firsts = np.searchsorted(line, np.arange(len(at_x_m)))
+    return (
+        np.add.reduceat(-np.sign(run_m) * crossing_m, firsts),
+        np.minimum.reduceat(crossing_m, firsts),
+        np.maximum.reduceat(crossing_m, firsts),
+    )
 
 
 def _cheapest(cost: sparse.csr_array, cost_in: Floats, cost_out: Floats) -> tuple[float, list[int]]:
@@ -160,7 +191,7 @@ def _cheapest(cost: sparse.csr_array, cost_in: Floats, cost_out: Floats) -> tupl
     return float(total[nodes[0]] + cost_out[nodes[0]]), nodes[::-1]
 
 
-def _two_sides(region: shapely.Polygon, behind: shapely.Geometry) -> tuple[shapely.Polygon, shapely.Polygon] | None:
+def _two_sides(region: shapely.Polygon, behind: shapely.Geometry) -> Sides | None:
     """Each side in one piece: what the cut strands goes to the other side."""
 
     def largest(shape: shapely.Geometry) -> shapely.Polygon:
