@@ -1,5 +1,7 @@
 """Compiles or loads a worker's kernels at start, so that the first real request does not wait for them."""
 
+import gc
+
 import numpy as np
 
 from spana_models.air import planning as air
@@ -17,3 +19,5 @@ def warm_up(queues: set[str]) -> None:
     if "plan" in queues:
         air.warm_up()
         streets.warm_up()
+    # numba's objects never die, and searching them for garbage stops a worker for a quarter of a second.
+    gc.freeze()

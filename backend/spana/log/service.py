@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from spana.log.batches import Rows
 from spana.log.entries import Batch, Body, Retraction
-from spana.log.state import IncidentState, Record
+from spana.log.state import HAS_APPENDED, IncidentState, Record
 from spana.server.errors import ConflictError, NotFoundError
 from spana.server.tables import Entry, Incident
 from spana.server.topics import announce
@@ -43,6 +43,7 @@ class Writer:
     def _add(self, body: Body, author: str, observed_at: float | None, **columns: object) -> int:
         incident = self.incident
         incident.revision += 1
+        self.db.info[HAS_APPENDED] = True
         self.db.add(
             Entry(
                 incident_id=incident.id,

@@ -1,9 +1,10 @@
 """What the log says at one revision, once corrections and retractions are applied."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, Self, TypeVar, cast
+from functools import cached_property, lru_cache
+from typing import cast
 
 import shapely
 from sqlalchemy import select
@@ -32,11 +33,9 @@ from spana.server.fields import Area, LineString
 from spana.server.tables import Entry, Incident
 from spana_models.sectors import exclusive_ground
 
-B = TypeVar("B", covariant=True)
-
 
 @dataclass(frozen=True)
-class Record(Generic[B]):
+class Record[B]:
     """A fact in its latest wording."""
 
     id: int
@@ -48,58 +47,66 @@ class Record(Generic[B]):
     received_at: float
 
 
-def _of_kind(records: Iterable[Record[Body]], kind: type[B]) -> list[Record[B]]:
+type History = dict[int, Record[Body]]
+"""Every entry but the batches, by revision."""
+
+HAS_APPENDED = "has appended"
+"""The key in a session's `info` that says that it sees entries which may yet be rolled back."""
+
+
+def _of_kind[B](records: Iterable[Record[Body]], kind: type[B]) -> list[Record[B]]:
     return cast(list[Record[B]], [record for record in records if isinstance(record.body, kind)])
 
 
+@dataclass(frozen=True)
+class _Layout:
+    """The sectors in their frame. Cutting them takes long, so states with equal layouts share one."""
+
+    frame: Frame | None
+    sectors: list[Record[Sector]]
+
+    @cached_property
+    def ground_m(self) -> dict[int, shapely.Geometry]:
+        if not (self.frame and self.sectors):
+            return {}
+        shapes_m = [self.frame.shape_to_metres(sector.body.geometry.shape()) for sector in self.sectors]
+        return dict(zip((sector.id for sector in self.sectors), exclusive_ground(shapes_m), strict=True))
+
+
 class IncidentState:
-    def __init__(self, incident_id: str, revision: int, entries: Iterable[Entry]) -> None:
+    """States are shared between requests, and are never changed."""
+
+    def __init__(self, incident_id: str, revision: int, history: History, like: IncidentState | None = None) -> None:
         self.incident_id = incident_id
         self.revision = revision
-        self.history: dict[int, Record[Body]] = {}
-        """Every entry but the batches, by revision."""
-        self.heads: dict[int, Record[Body]] = {}
+        self.history = history
+        self.heads = {record.id: record for record in history.values()}
         """The latest entry about each fact, which may be its retraction."""
-        for entry in entries:
-            fact_id = self.history[entry.replaces].id if entry.replaces else entry.revision
-            body = BODY.validate_python(entry.body)
-            record = Record(fact_id, entry.revision, body, entry.author, entry.observed_at, entry.received_at)
-            self.history[entry.revision] = self.heads[fact_id] = record
+        layout = _Layout(self.frame_if_placed, self.all(Sector))
+        self._layout: _Layout = like._layout if like and like._layout == layout else layout
 
-    @classmethod
-    def load(cls, db: Session, incident_id: str, revision: int | None = None) -> Self:
+    @staticmethod
+    def load(db: Session, incident_id: str, revision: int | None = None) -> IncidentState:
         if revision is None:
             revision = db.execute(select(Incident.revision).where(Incident.id == incident_id)).scalar_one()
-        query = select(Entry).where(Entry.incident_id == incident_id, Entry.kind.in_(STATED_KINDS))
-        entries = sorted(db.scalars(query.options(defer(Entry.rows))), key=lambda entry: entry.revision)
-        return cls(incident_id, revision, (entry for entry in entries if entry.revision <= revision))
+        return _reader_of(incident_id).state(db, revision)
 
-    @classmethod
-    def load_place(cls, db: Session, incident_id: str) -> Self:
-        """Just enough of the log to give `frame`, for requests that come many times a second."""
-        mine = select(Entry).where(Entry.incident_id == incident_id)
-        newest = db.scalar(mine.where(Entry.kind == "last_known_point").order_by(Entry.revision.desc()).limit(1))
-        if newest is None or db.scalar(mine.where(Entry.replaces == newest.revision)):
-            return cls.load(db, incident_id)
-        first_hand = Entry(revision=newest.revision, body=newest.body)
-        return cls(incident_id, newest.revision, [first_hand])
-
-    def all(self, kind: type[B]) -> list[Record[B]]:
+    def all[B](self, kind: type[B]) -> list[Record[B]]:
         """The facts of one kind that stand, oldest first."""
         return _of_kind(self.heads.values(), kind)
 
-    def wordings(self, kind: type[B]) -> list[Record[B]]:
+    def wordings[B](self, kind: type[B]) -> list[Record[B]]:
         """Every entry of one kind, whether it stands or not, oldest first."""
         return _of_kind(self.history.values(), kind)
 
-    def ever(self, kind: type[B]) -> list[Record[B]]:
+    def ever[B](self, kind: type[B]) -> list[Record[B]]:
         """The facts of one kind as they last stood, retracted ones included."""
         return list({record.id: record for record in self.wordings(kind)}.values())
 
-    def latest(self, kind: type[B]) -> Record[B] | None:
+    def latest[B](self, kind: type[B]) -> Record[B] | None:
         return max(self.all(kind), key=lambda record: record.revision, default=None)
 
-    def find(self, kind: type[B], fact_id: int) -> Record[B]:
+    def find[B](self, kind: type[B], fact_id: int) -> Record[B]:
         for record in self.all(kind):
             if record.id == fact_id:
                 return record
@@ -134,12 +141,10 @@ class IncidentState:
     def metres(self, area: Area | LineString) -> shapely.Geometry:
         return self.frame.shape_to_metres(area.shape())
 
-    @cached_property
+    @property
     def ground_m(self) -> dict[int, shapely.Geometry]:
         """Each sector's own ground. Where two overlap, the earlier keeps it, so nothing counts twice."""
-        sectors = self.all(Sector)
-        grounds = exclusive_ground([self.metres(sector.body.geometry) for sector in sectors]) if sectors else []
-        return {sector.id: ground for sector, ground in zip(sectors, grounds, strict=True)}
+        return self._layout.ground_m
 
     @cached_property
     def reports(self) -> list[Record[Search | Track]]:
@@ -171,3 +176,40 @@ class IncidentState:
             or (isinstance(head.body, Retraction) and self.history[head.id].body.kind == "flight")
             for head in changed
         )
+
+
+class _Reader:
+    """Reads one incident's log. Entries never change, so it asks only for those that it has not seen."""
+
+    def __init__(self, incident_id: str) -> None:
+        self._latest = IncidentState(incident_id, 0, {})
+
+    def state(self, db: Session, revision: int) -> IncidentState:
+        latest = self._caught_up(db, self._latest)
+        if revision < next(reversed(latest.history), 0):
+            history = {key: record for key, record in latest.history.items() if key <= revision}
+            asked = IncidentState(latest.incident_id, revision, history, latest)
+        else:
+            asked = latest = copy(latest)
+            asked.revision = revision
+        if not db.info.get(HAS_APPENDED):
+            self._latest = latest
+        return asked
+
+    @staticmethod
+    def _caught_up(db: Session, known: IncidentState) -> IncidentState:
+        # The `+ 0` keeps the database on its index of kinds, and so away from the many batches.
+        unseen = Entry.revision + 0 > next(reversed(known.history), 0)
+        query = select(Entry).where(Entry.incident_id == known.incident_id, Entry.kind.in_(STATED_KINDS), unseen)
+        entries = sorted(db.scalars(query.options(defer(Entry.rows))), key=lambda entry: entry.revision)
+        if not entries:
+            return known
+        history = dict(known.history)
+        for entry in entries:
+            fact_id = history[entry.replaces].id if entry.replaces else entry.revision
+            body, times_s = BODY.validate_python(entry.body), (entry.observed_at, entry.received_at)
+            history[entry.revision] = Record(fact_id, entry.revision, body, entry.author, *times_s)
+        return IncidentState(known.incident_id, entries[-1].revision, history, known)
+
+
+_reader_of = lru_cache(maxsize=32)(_Reader)

@@ -20,7 +20,7 @@ def current_map(db: Session, attempt: Attempt, ahead_s: float = 0.0) -> tuple[Re
     attempt.report(0, "Reading the map")
     incident, replayer = db.get_one(Incident, attempt.job.incident_id), replayer_of(attempt.job.incident_id)
     now_s = incident.now
-    return replayer.replay(db, replayer.state(db, incident), now_s + ahead_s), now_s
+    return replayer.replay(db, IncidentState.load(db, incident.id, incident.revision), now_s + ahead_s), now_s
 
 
 def prepare_planning(attempt: Attempt) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from spana.jobs.running import failure_message
 from spana.log.service import lock_incident
+from spana.log.state import IncidentState
 from spana.server.database import Json
 from spana.server.runtime import Runtime
 from spana.server.tables import Incident, Snapshot, Station
@@ -38,7 +39,7 @@ def _advice(db: Session, replayed: Replayed, before: Json, memo: Memo) -> dict[i
 
 def describe_situation(db: Session, incident: Incident, advice_before: Json) -> Situation:
     replayer, now_s = replayer_of(incident.id), incident.now
-    state, memo = replayer.state(db, incident), replayer.memo
+    state, memo = IncidentState.load(db, incident.id, incident.revision), replayer.memo
     if state.frame_if_placed is None:
         return Situation(revision=state.revision, time=now_s)
     replayed, frame = replayer.replay(db, state, now_s), state.frame

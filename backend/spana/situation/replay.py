@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import shapely
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from spana.log.entries import STATED_KINDS, Clue, Flight
+from spana.log.entries import Clue, Flight
 from spana.log.state import IncidentState
-from spana.server.tables import Entry, Incident
 from spana.situation.airborne import what_flights_show
 from spana.situation.evidence import Evidence, Steps, grounds_of, in_order
 from spana.situation.flights import FlightLog, Flown, all_listened
@@ -51,17 +49,6 @@ class Replayer:
 
     def __init__(self) -> None:
         self.memo = Memo()
-
-    def state(self, db: Session, incident: Incident) -> IncidentState:
-        """The incident's state. While only batches arrive, its sectors need not be read and cut again."""
-        stated = select(func.max(Entry.revision)).where(
-            Entry.incident_id == incident.id, Entry.kind.in_(STATED_KINDS), Entry.revision <= incident.revision
-        )
-        state = self.memo.get(
-            "state", db.scalar(stated), partial(IncidentState.load, db, incident.id, incident.revision)
-        )
-        state.revision = incident.revision
-        return state
 
     def replay(self, db: Session, state: IncidentState, until_s: float) -> Replayed:
         prior = prior_of(db, state, self.memo, until_s)

@@ -27,7 +27,8 @@ BRIGHTEST_SHARE = 0.05
 def odds_at(replayed: Replayed, time_s: float, memo: Memo) -> Odds:
     state, probability = replayed.state, replayed.map
     sectors, hypotheses = state.all(Sector), probability.hypotheses
-    key = hypotheses, [sector.revision for sector in sectors]
+    # Fresh walkers leave the places as they were at the start.
+    key = replayed.steps.start.hypotheses, [sector.revision for sector in sectors]
     area_of_place = memo.get("sector of place", key, lambda: hypotheses.area_of_place(state.ground_m.values()))
     odds = probability.odds(area_of_place, len(sectors), time_s)
     poa = odds.poa[:-1].round(9)

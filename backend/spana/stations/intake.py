@@ -51,7 +51,7 @@ class Intake:
     def _store(self, posts: list[_Post]) -> list[Receipt]:
         incident = posts[-1].station.incident
         with self._runtime.transaction() as db:
-            frame, advice = IncidentState.load_place(db, incident.id).frame, latest_advice(db, incident.id)
+            frame, advice = IncidentState.load(db, incident.id).frame, latest_advice(db, incident.id)
             screened = [(post.station, *screen(post.batch.readings, frame, incident.now)) for post in posts]
             log = Writer(db, incident.id, "")
             log.append_batches([(station.name, station.flight_id, rows) for station, rows, _ in screened])

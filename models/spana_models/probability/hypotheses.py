@@ -7,8 +7,9 @@ from typing import Self
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
-from spana_models.arrays import Floats, Ints
+from spana_models.arrays import Bools, Floats, Ints
 from spana_models.grid import Bounds, Grid
 from spana_models.walkers import Walkers
 
@@ -33,9 +34,12 @@ def cells_in(grid: Grid, ground_m: shapely.Geometry) -> Ints:
     (x_m, y_m), (west, south, east, north) = grid.axes_m(), ground_m.bounds
     cols, rows = np.flatnonzero((x_m >= west) & (x_m <= east)), np.flatnonzero((y_m >= south) & (y_m <= north))
     shapely.prepare(ground_m)
-    # The nudge gives a centre that lies on a shared border to exactly one side.
-    inside = shapely.contains_xy(ground_m, x_m[cols] + 1.3e-3, y_m[rows, None] + 0.7e-3)
-    return np.asarray((rows[:, None] * grid.cols + cols)[inside])
+    return np.asarray((rows[:, None] * grid.cols + cols)[_holds(ground_m, x_m[cols], y_m[rows, None])])
+
+
+def _holds(grounds_m: ArrayLike, x_m: Floats, y_m: Floats) -> Bools:
+    """The nudge gives a centre that lies on a shared border to exactly one side."""
+    return np.asarray(shapely.contains_xy(grounds_m, x_m + 1.3e-3, y_m + 0.7e-3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +58,12 @@ class Hypotheses:
     @classmethod
     def for_areas(cls, grid: Grid, grounds_m: Iterable[shapely.Geometry], walkers: Walkers | None = None) -> Self:
         """Hypotheses in which each of these areas has at least one place."""
-        small = [ground for ground in grounds_m if not ground.is_empty and not len(cells_in(grid, ground))]
+        grounds = np.array([ground for ground in grounds_m if not ground.is_empty], dtype=object)
+        # Nearly every area holds the centre of the cell under its own middle, which is quick to see.
+        under = grid.index(shapely.get_coordinates(shapely.centroid(grounds)))
+        x_m, y_m = grid.axes_m()
+        holds = _holds(grounds, x_m[under % grid.cols], y_m[under // grid.cols])
+        small = [ground for ground in grounds[~holds] if not len(cells_in(grid, ground))]
         spots_m = shapely.get_coordinates(shapely.point_on_surface(small)) if small else np.zeros((0, 2))
         first = np.unique(spots_m.round(1), axis=0, return_index=True)[1]
         return cls(grid, spots_m[first], np.array([small[index].area for index in first]), walkers)

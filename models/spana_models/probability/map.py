@@ -132,10 +132,10 @@ class ProbabilityMap:
         """The same map on fresh walkers, drawn from the old ones in proportion to their weights."""
         places = self.hypotheses.places
         kept = np.concatenate([np.arange(places), places + parents])
-        weights = self.weights[:, kept]
+        weights = self.weights.take(kept, axis=1)
         weights[:, places:] *= self.weights[:, places:].sum() / len(parents) / weights[:, places:].sum(axis=0)
         hypotheses = replace(self.hypotheses, walkers=walkers)
-        missed, flown, heard = (factor[:, kept] for factor in (self.missed, self.flown, self.heard))
+        missed, flown, heard = (factor.take(kept, axis=1) for factor in (self.missed, self.flown, self.heard))
         return type(self)(hypotheses, weights, missed, self.found, flown, heard)
 
     @property
