@@ -5,9 +5,9 @@ COPY deploy/Caddyfile /etc/caddy/Caddyfile
 RUN adduser -D -H -u 10001 front && chown -R front /data /config
 USER front
 
-FROM node:22-bookworm-slim AS node
+FROM node:26-bookworm-slim AS node
 
-FROM python:3.11-bookworm AS build
+FROM python:3.14-bookworm AS build
 COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/lib/node_modules /usr/local/lib/node_modules
 RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm \
@@ -23,7 +23,7 @@ RUN npm --prefix frontend ci --no-audit --no-fund
 COPY . .
 RUN uv pip install --no-deps .
 
-FROM python:3.11-slim-bookworm AS spana
+FROM python:3.14-slim-bookworm AS spana
 # rasterio's and osmium's wheels expect the system's expat. The fonts let a PDF print a name in any common script.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libexpat1 fonts-liberation2 fonts-noto-core fonts-wqy-microhei \

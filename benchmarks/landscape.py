@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import osmium
 import shapely
@@ -19,12 +18,11 @@ from spana.formats.osm import basemap, extract_extent, read_landscape
 from spana.geo.frame import Frame
 from spana_models.landscape import Landscape, generate_town, propose_sectors, street_network
 
-Result = TypeVar("Result")
 LOADED = ("kotka_small", "monaco", "rural_liechtenstein", "oslo_east", "porto_large")
 DIVIDED = {"kotka_small": 1100, "herrenberg_old_town": 1400, "oslo_east": 2500, "rural_liechtenstein": 2500}
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     return work(), time.perf_counter() - start
 

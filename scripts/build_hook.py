@@ -14,7 +14,7 @@ class BundleHook(BuildHookInterface):  # type: ignore[misc]
             return
         frontend, npm = Path(self.root) / "frontend", shutil.which("npm")
         if npm is None:
-            raise RuntimeError("Building Spana needs Node.js 20 or later, to compile the dashboard.")
+            raise RuntimeError("Building Spana needs Node.js 26 or later, to compile the dashboard.")
         if not (frontend / "node_modules").is_dir():
             subprocess.run([npm, "ci", "--no-audit", "--no-fund"], cwd=frontend, check=True)
         subprocess.run([npm, "run", "build"], cwd=frontend, check=True)

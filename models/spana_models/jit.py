@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 from platformdirs import user_cache_path
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
@@ -21,7 +19,7 @@ def _cache_folder(package: Path) -> str:
     return str(user_cache_path("spana") / "kernels" / f"{package.name}-{digest.hexdigest()[:16]}")
 
 
-def kernel_with(**options: Any) -> Callable[[Function], Function]:
+def kernel_with[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Return a decorator like `kernel` with further numba options, such as `fastmath` or `inline`."""
 
     def compile_lazily(function: Function) -> Function:
@@ -33,7 +31,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     return compile_lazily
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` at its first call. It releases the GIL, so threads run kernels side by side."""
     return kernel_with()(function)
 

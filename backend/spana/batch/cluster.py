@@ -32,7 +32,7 @@ class _AbandonedError(Exception):
 
 def run_on_cluster(
     orders: dict[str, Order], read_input: ReadInput, *, timeout_s: float, runtime: Runtime, batch_id: str
-) -> Generator[tuple[str, Outcome], None, None]:
+) -> Generator[tuple[str, Outcome]]:
     """Yield each job's name and outcome as it ends.
 
     Closing the generator withdraws the jobs that have not begun. Those under way finish, and a later call with the

@@ -12,7 +12,7 @@ from spana.batch.runner import ReadInput, Runner
 
 def run_locally(
     orders: dict[str, Order], read_input: ReadInput, *, timeout_s: float, workers: int
-) -> Generator[tuple[str, Outcome], None, None]:
+) -> Generator[tuple[str, Outcome]]:
     """Yield each job's name and outcome as it ends. Closing the generator stops the rest."""
     idle: SimpleQueue[Runner] = SimpleQueue()
     stopping = threading.Event()

@@ -17,7 +17,7 @@ from spana.formats.tables import write_csv
 from spana.formats.text import tidy
 from spana_models.progress import Progress
 
-Execute = Callable[[dict[str, Order], ReadInput], Generator[tuple[str, Outcome], None, None]]
+Execute = Callable[[dict[str, Order], ReadInput], Generator[tuple[str, Outcome]]]
 
 _POS = re.compile(r"(?:POS|Chance of finding.*?) (\d+\.\d+)%")
 
@@ -47,7 +47,7 @@ class Results:
     def _record(self, name: str) -> Record | None:
         try:
             return Record(**json.loads((self.folder / name / RECORD).read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return None
 
     def still_good(self, name: str, order: Order) -> Record | None:

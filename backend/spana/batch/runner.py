@@ -98,7 +98,7 @@ class Runner:
             failure: str | None = pipe.recv()
             answered = True
             return failure
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             process.join()
             return f"The job's process died with status {process.exitcode}. It may have run out of memory."
         finally:
@@ -148,7 +148,7 @@ def _serve(pipe: Connection, scratch: Path) -> None:
     try:
         while True:
             pipe.send(_execute(pipe.recv()))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         watcher.join()
 
 

@@ -64,7 +64,7 @@ def batch(
         sys.exit(1)
 
 
-def _print_table(records: "dict[str, Record]") -> None:
+def _print_table(records: dict[str, Record]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 

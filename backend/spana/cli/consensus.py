@@ -42,7 +42,7 @@ def consensus(
         _print_table(result)
 
 
-def _print_table(result: "Consensus") -> None:
+def _print_table(result: Consensus) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

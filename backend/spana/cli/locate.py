@@ -99,7 +99,7 @@ def _locate_in_log(path: Path, estimator: str, output: Path | None, *, as_json: 
         typer.echo(fixes_as_text(fixes, frame))
 
 
-def _zones(path: Path | None) -> "list[shapely.Geometry]":
+def _zones(path: Path | None) -> list[shapely.Geometry]:
     if path is None:
         return []
     from spana.formats.areas import read_features
@@ -112,7 +112,7 @@ def _zones(path: Path | None) -> "list[shapely.Geometry]":
     return [area.shape for area in found.areas]
 
 
-def _follow(briefing: "Briefing") -> None:
+def _follow(briefing: Briefing) -> None:
     from spana.formats.signal_log import stream_signal_log
     from spana.phone.following import Follower
 

@@ -139,7 +139,7 @@ def air(
 
 
 def _check_export(
-    target: Path, options: "ExportOptions", drones: "tuple[Drone, ...]", *, returns: bool, terrain_known: bool
+    target: Path, options: ExportOptions, drones: tuple[Drone, ...], *, returns: bool, terrain_known: bool
 ) -> None:
     """Refuse now what the export would refuse once the planning is done."""
     from spana.formats.missions import FLIGHT_FORMATS, check_options
@@ -160,9 +160,7 @@ def _check_export(
         )
 
 
-def _deliver(
-    plan: "AirPlan", problem: "AirProblem", frame: "Frame", options: "ExportOptions", out: Path | None
-) -> None:
+def _deliver(plan: AirPlan, problem: AirProblem, frame: Frame, options: ExportOptions, out: Path | None) -> None:
     from spana.formats.missions import export_plan, flight_plan
 
     export = export_plan(flight_plan(plan, problem, frame), options)
@@ -177,7 +175,7 @@ def _deliver(
             tell(f"WARNING: these files are from an earlier plan. Do not fly them: {', '.join(earlier)}")
 
 
-def _summary(plan: "AirPlan") -> Iterator[str]:
+def _summary(plan: AirPlan) -> Iterator[str]:
     for sortie in plan.sorties:
         yield (
             f"Sortie {sortie.number}: drone {sortie.drone + 1} at {sortie.height_above_ground_m:.0f} m, "

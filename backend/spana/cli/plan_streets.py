@@ -1,7 +1,7 @@
 """`spana plan streets`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 Numbers = list[float] | None
-Value = TypeVar("Value")
 
 _WALKERS = 100_000
 _MOST_MOMENTS = 120
@@ -152,7 +151,7 @@ def _searchers(
     speed_km_h: Numbers,
     sight_m: Numbers,
     returns: bool,
-) -> "tuple[list[str], tuple[Searcher, ...]]":
+) -> tuple[list[str], tuple[Searcher, ...]]:
     """The profile of each searcher, and the searchers."""
     from math import inf
 
@@ -166,7 +165,7 @@ def _searchers(
     if not 1 <= count <= MOST_SEARCHERS:
         raise InputError(f"--vehicles must be from 1 to {MOST_SEARCHERS}, not {count}.")
 
-    def for_each(option: str, values: list[Value]) -> list[Value]:
+    def for_each[Value](option: str, values: list[Value]) -> list[Value]:
         if len(values) not in (1, count):
             raise InputError(f"{option} is given {len(values)} times for {count} searchers. Give it once, or for each.")
         if not all(value > 0 for value in values if isinstance(value, float)):
@@ -186,7 +185,7 @@ def _searchers(
     )
 
 
-def _read_targets(path: Path, frame: "Frame") -> "People":
+def _read_targets(path: Path, frame: Frame) -> People:
     from spana.formats.tables import LAT_LON, read_table
     from spana_models.streets.problem import People
 
@@ -196,7 +195,7 @@ def _read_targets(path: Path, frame: "Frame") -> "People":
     return People.at_rest(frame.to_metres(table.lon_lat()))
 
 
-def _summarise(plan: "StreetPlan", searchers: "tuple[Searcher, ...]") -> None:
+def _summarise(plan: StreetPlan, searchers: tuple[Searcher, ...]) -> None:
     from math import dist
 
     for number, (route, searcher) in enumerate(zip(plan.routes, searchers, strict=True), start=1):

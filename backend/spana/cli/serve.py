@@ -13,7 +13,7 @@ commands = typer.Typer()
 DataDir = Annotated[Path | None, typer.Option(help="Where incidents are kept.", show_default="your user data folder")]
 
 
-def settings_with(**options: object) -> "Settings":
+def settings_with(**options: object) -> Settings:
     """Settings from the environment, overridden by the options that were given."""
     from pydantic import ValidationError
 

@@ -32,7 +32,7 @@ def read_area(path: Path, frame: Frame, *, radius_m: float, chosen: Sequence[str
         if chosen or even:
             raise InputError(f"{path.name} is a raster and has no sectors. Limit it with a file of polygons instead.")
         raster = read_probability(path, frame)
-        return Raster(raster.grid, raster.values / max(1.0, raster.values.sum()))
+        return Raster(raster.grid, raster.values / max(1.0, float(raster.values.sum())))
 
     sectors = _areas(path)
     shapes_m = [mend(frame.shape_to_metres(sector.shape)) for sector in sectors]

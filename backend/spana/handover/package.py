@@ -184,7 +184,7 @@ def unpack_incident(db: Session, name: str, content: bytes) -> tables.Incident:
         raise InputError(f"{name} is damaged ({explain(error.errors())}). Export the incident again.") from None
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError, IntegrityError):
+    except zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError, IntegrityError:
         raise InputError(f"{name} is not a whole Spana incident file. Export the incident again.") from None
     check_rules(IncidentState.load(db, incident.id))
     request_refresh(db, incident)

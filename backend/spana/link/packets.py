@@ -43,7 +43,7 @@ class Phone:
     networks: set[str] = field(default_factory=set)
 
     @classmethod
-    def named(cls, addresses: Iterable[str], networks: Iterable[str]) -> "Phone":
+    def named(cls, addresses: Iterable[str], networks: Iterable[str]) -> Phone:
         phone = cls(networks={tidy(network) for network in networks})
         if "" in phone.networks:
             raise InputError("The network name is empty. Give the name of a network that the phone has joined.")

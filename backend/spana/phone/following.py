@@ -76,7 +76,7 @@ class _Scene:
         if len(self.rows) and self.rows.time_s[-1] > others_s + CLOCK_GLITCH_S:
             self.rows = self.rows[:-1]
             for flight in self.flights.values():
-                flight.time_s = min(flight.time_s, self.rows.time_s.max(initial=-math.inf))
+                flight.time_s = min(flight.time_s, float(self.rows.time_s.max(initial=-math.inf)))
         self.rows = Readings.joined([self.rows, new])
 
 

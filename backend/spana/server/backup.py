@@ -122,7 +122,7 @@ def _unpack(backup: IO[bytes], path: Path, copy: Engine) -> None:
         with copy.connect() as connection:
             if _revision(connection) is None:
                 raise unusable
-    except (gzip.BadGzipFile, EOFError, zlib.error, DBAPIError):
+    except gzip.BadGzipFile, EOFError, zlib.error, DBAPIError:
         raise unusable from None
     _upgrade(copy, "head", "The backup")
 

@@ -151,7 +151,7 @@ class RatingRound(Table):
     """Set when the round only shares ROW out between these sectors and a smaller ROW."""
     consensus_id: Mapped[int | None]
     """The entry that closed the round."""
-    sheets: Mapped[list["Sheet"]] = relationship(
+    sheets: Mapped[list[Sheet]] = relationship(
         back_populates="round", cascade="all, delete-orphan", order_by="Sheet.made_at"
     )
 

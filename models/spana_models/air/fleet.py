@@ -98,7 +98,7 @@ def sequel(fleet: Fleet, missed: Raster) -> Fleet:
     drones = tuple(replace(drone, airborne=None) for drone in fleet.problem.drones)
     landed = replace(fleet.problem, drones=drones)
     first = [replace(slot, problem=landed) for slot in fleet.slots[: len(drones)]]
-    share = 1 - (1 - FULL_COVERAGE) * fleet.poa / missed.values.sum()
+    share = 1 - (1 - FULL_COVERAGE) * fleet.poa / float(missed.values.sum())
     turns = min(_sorties_needed(missed, first, share), MAX_SORTIES - fleet.turns)
     return Fleet(landed, [replace(slot, turn=turn) for turn in range(turns) for slot in first], _cropped(missed), 0.0)
 

@@ -42,7 +42,7 @@ class Leaderboard:
         self.planner, self._on_improved = planner, on_improved
         self._least_s, self._miss_s = math.inf, 0.0
 
-    def extend(self, sequel: "Leaderboard") -> None:
+    def extend(self, sequel: Leaderboard) -> None:
         """Add the best sorties of a sequel after the best so far."""
         slots = [
             replace(slot, problem=self.fleet.problem, turn=self.fleet.turns + slot.turn) for slot in sequel.fleet.slots

@@ -106,7 +106,7 @@ def complete(fleet: Fleet, searches: Searches) -> Searches:
             heading_rad=_GOLDEN_ANGLE_RAD * extra_pass,
             offset=0.5,
             area_m2=math.inf,
-            share=min(0.99, 1.1 * wanted / missed.values.sum() / sensor.pass_pod),
+            share=min(0.99, float(1.1 * wanted / missed.values.sum() / sensor.pass_pod)),
         )
         for part_m, number in zip(np.array_split(lanes_m, len(free)), free, strict=True):
             more_m = np.vstack([searches[number][-1], link_lanes(part_m, searches[number][-1])])

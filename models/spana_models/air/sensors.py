@@ -41,7 +41,7 @@ class Sensor:
         """The chance that one pass detects a person under the swath."""
         return 1.0 if self.sweep_width_m is None else -math.expm1(-self.sweep_width_m / self.swath_m)
 
-    def at_height(self, height_m: float) -> "Sensor":
+    def at_height(self, height_m: float) -> Sensor:
         return self
 
 

@@ -49,7 +49,7 @@ class Search:
     rng: np.random.Generator
 
     @classmethod
-    def at_random(cls, belief: Belief, rng: np.random.Generator) -> "Search":
+    def at_random(cls, belief: Belief, rng: np.random.Generator) -> Search:
         """Draw the drone's cell uniformly and the person from the belief."""
         grid = belief.grid
         cell = int(rng.integers(grid.cols)), int(rng.integers(grid.rows))

@@ -83,7 +83,7 @@ class Simulation:
     def place_shares(self) -> dict[str, float]:
         """The share of the walkers who stop on the map that stop in each kind of place."""
         counts = np.bincount(self.ends.place, minlength=len(PLACES))[: len(PLACES)]
-        return dict(zip(PLACES, (counts / max(counts.sum(), 1)).tolist(), strict=True))
+        return dict(zip(PLACES, (counts / max(int(counts.sum()), 1)).tolist(), strict=True))
 
     def replay(self, time_s: ArrayLike) -> Walkers:
         """The same walkers at other rising times, such as every 15 seconds of one search."""

@@ -43,7 +43,7 @@ class Contact:
     bursts: int
 
     @classmethod
-    def of(cls, readings: Readings) -> "Contact":
+    def of(cls, readings: Readings) -> Contact:
         times_s = readings.time_s[readings.heard]
         loudest = int(np.nanargmax(readings.rss_dbm))
         return cls(

@@ -28,7 +28,7 @@ class Fix:
     belief: Surface
 
     @classmethod
-    def of(cls, contact: Contact, evidence: Surface, prior: Prior | None = None) -> "Fix":
+    def of(cls, contact: Contact, evidence: Surface, prior: Prior | None = None) -> Fix:
         if prior is None:
             return cls(contact, evidence, evidence)
         weights = evidence.density.ravel() * prior(evidence.points_m)

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from spana_models.errors import InputError
 
-Function = TypeVar("Function")
-
 
 @dataclass(frozen=True)
-class Method(Generic[Function]):
+class Method[Function]:
     """A function, with a short label and one sentence for the menu that offers it."""
 
     label: str
@@ -18,7 +15,7 @@ class Method(Generic[Function]):
     run: Function
 
 
-def choose(methods: Mapping[str, Method[Function]], name: str, kind: str) -> Function:
+def choose[Function](methods: Mapping[str, Method[Function]], name: str, kind: str) -> Function:
     if name not in methods:
         raise InputError(f"There is no {kind} named {name!r}. Choose one of: {', '.join(methods)}.")
     return methods[name].run

@@ -70,7 +70,7 @@ class Readings:
         )
 
     @classmethod
-    def joined(cls, batches: Sequence["Readings"]) -> Self:
+    def joined(cls, batches: Sequence[Readings]) -> Self:
         if not batches:
             return cls.of([], [], [], [])
         return cls(*(np.concatenate(column) for column in zip(*(batch._columns for batch in batches), strict=True)))
@@ -82,7 +82,7 @@ class Readings:
     def __len__(self) -> int:
         return len(self.time_s)
 
-    def __getitem__(self, rows: Bools | Ints | slice) -> "Readings":
+    def __getitem__(self, rows: Bools | Ints | slice) -> Readings:
         if isinstance(rows, slice):
             return Readings(*(column[rows] for column in self._columns))
         # `take` is several times faster than indexing, above all on the pairs.
@@ -93,7 +93,7 @@ class Readings:
     def heard(self) -> Bools:
         return ~np.isnan(self.rss_dbm)
 
-    def cleaned(self) -> "Readings":
+    def cleaned(self) -> Readings:
         """Sort by time, drop repeats and set impossible jumps aside. The order of the rows makes no difference."""
         if len(self) and np.ptp(self.receiver) >= MOST_RECEIVERS and len(np.unique(self.receiver)) > MOST_RECEIVERS:
             raise InputError(f"The readings come from more than {MOST_RECEIVERS} receivers. Check what names them.")
@@ -101,14 +101,14 @@ class Readings:
         possible = _on_track(ordered.time_s, ordered.xy_m, ordered.receiver)
         return ordered if possible.all() else ordered[possible]
 
-    def _sorted_without_repeats(self) -> "Readings":
+    def _sorted_without_repeats(self) -> Readings:
         level = np.nan_to_num(self.rss_dbm, nan=-math.inf)
         keys = np.stack([level, self.height_m, *self.xy_m.T, self.receiver, self.time_s])
         order = np.lexsort(keys)
         keys = keys[:, order]
         return self[order[np.r_[True, np.any(keys[:, 1:] != keys[:, :-1], axis=0)]]]
 
-    def thinned(self, most: int) -> "Readings":
+    def thinned(self, most: int) -> Readings:
         """Cut cleaned readings to about `most` rows: the latest in full, and the loudest of each period before."""
         older = self[: -most // 2]
         if len(self) <= most or not np.ptp(older.time_s):

@@ -56,7 +56,7 @@ class Surface:
     @classmethod
     def normalised(cls, x_m: Floats, y_m: Floats, weights: Floats) -> Self:
         """Scale values that are proportional to the density, one per node."""
-        weights = np.maximum(weights.reshape(len(y_m), len(x_m)) / max(weights.max(), 1e-300), FAINTEST)
+        weights = np.maximum(weights.reshape(len(y_m), len(x_m)) / max(float(weights.max()), 1e-300), FAINTEST)
         return cls(x_m, y_m, weights / np.sum(weights * node_areas_m2(x_m, y_m)))
 
     @classmethod

@@ -65,7 +65,7 @@ class _Run:
         routes = self._chain.routes
         return [row[:count].tolist() for row, count in zip(routes.step, routes.count[: len(self.price)], strict=False)]
 
-    def meet(self, rival: "_Run") -> None:
+    def meet(self, rival: _Run) -> None:
         """Keep a copy of the rival's routes to borrow from."""
         ours, theirs, count = self._chain.routes, rival._chain.routes, len(self.price)
         for mine, other in ((ours.step, theirs.step), (ours.node, theirs.node), (ours.count, theirs.count)):
@@ -105,7 +105,7 @@ def optimise(
         return first.paths
     runs = [_Run(field, first, each) for each in np.random.default_rng(seed).integers(2**62, size=_RUNS)]
     work, rounds = schedule.work * effort, schedule.rounds + _POLISH_ROUNDS
-    shortness = min(field.fleet.range_m.min() / _USUAL_RANGE_M, 1.0)
+    shortness = min(float(field.fleet.range_m.min()) / _USUAL_RANGE_M, 1.0)
     heats_m = np.geomspace(*schedule.heat_m, schedule.rounds) * shortness**0.25
     gives_m = np.geomspace(*schedule.give_m, schedule.rounds) * shortness
     with ThreadPoolExecutor(_RUNS) as threads:

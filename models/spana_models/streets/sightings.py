@@ -90,7 +90,7 @@ class _SegmentIndex(NamedTuple):
     sight_m: float
 
     @classmethod
-    def of(cls, ends_m: Floats, piece: Ints, sight_m: float) -> "_SegmentIndex":
+    def of(cls, ends_m: Floats, piece: Ints, sight_m: float) -> _SegmentIndex:
         cell_m = sight_m + float(np.hypot(*(ends_m[:, 1] - ends_m[:, 0]).T).max(initial=0)) / 2
         cell = _cells(ends_m.mean(axis=1), cell_m)
         order = np.argsort(cell, kind="stable")

@@ -74,7 +74,7 @@ class Lookout:
         order = np.argsort(-density)
         best = order[: np.searchsorted(np.cumsum(self._length_m[order]), range_m) + 1]
         self.rate = max(float(np.average(density[best], weights=self._length_m[best])), 1e-15)
-        self._refresh_m, self._refreshed_m = max(400.0, range_m / 100), -np.inf
+        self._refresh_m, self._refreshed_m = max(400.0, float(range_m) / 100), -np.inf
         self._scene = _Scene(
             graph.at_junction,
             self.rate,

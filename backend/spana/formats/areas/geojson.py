@@ -65,7 +65,7 @@ def geometry_from_json(geometry: Any) -> Geometry | None:
         return _BUILDERS[kind](coordinates) if coordinates else None
     except InputError:
         raise
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, shapely.errors.ShapelyError):
+    except AttributeError, LookupError, TypeError, ValueError, OverflowError, shapely.errors.ShapelyError:
         raise InputError(DAMAGED) from None
 
 

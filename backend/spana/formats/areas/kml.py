@@ -33,7 +33,7 @@ def read_kml(container: Element, found: Import, folder: str = "") -> None:
 def _add_placemark(placemark: Element, found: Import, folder: str) -> None:
     try:
         shape = shapely.GeometryCollection(_shapes(placemark))
-    except (ValueError, IndexError, shapely.errors.ShapelyError):
+    except ValueError, IndexError, shapely.errors.ShapelyError:
         found.skip(_properties(placemark), DAMAGED)
     else:
         found.add(shape, _properties(placemark), folder)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from math import cos, hypot, radians
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -23,8 +23,6 @@ STREET_MARGIN_M = 2000.0
 """Streets are kept this far past the radius, so that a cul-de-sac whose mouth lies outside can still be reached."""
 _LONGEST_WAY_M = 20_000.0
 _METRES_PER_DEGREE = 111_000.0
-
-Degrees = TypeVar("Degrees", float, Floats)
 
 
 class Extent(NamedTuple):
@@ -63,7 +61,7 @@ def extract_extent(path: Path) -> Extent:
     return Extent(float(np.median(lat)), middle, (west, float(lat.min()), east, float(lat.max())))
 
 
-def _wrapped(degrees: Degrees) -> Degrees:
+def _wrapped[Degrees: (float, Floats)](degrees: Degrees) -> Degrees:
     return (degrees + 180) % 360 - 180
 
 

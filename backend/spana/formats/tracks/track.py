@@ -42,7 +42,7 @@ class Track:
         lines = [stretch for stretch in stretches if len(stretch) > 1]
         return shapely.MultiLineString(lines) if lines else shapely.MultiPoint(self.lon_lat)
 
-    def with_fix(self) -> "Track":
+    def with_fix(self) -> Track:
         """Leave out positions that are missing, not on Earth, or at 0, 0, where receivers sit until they have a fix."""
         size = np.abs(self.lon_lat)
         keep = (size <= (180, 90)).all(axis=1) & (size > _NO_FIX_DEG).any(axis=1)

@@ -153,7 +153,7 @@ def _grid(code: int | None) -> tuple[int, CRS]:
         crs = CRS.from_epsg(code)
         if crs.is_projected:
             return code, crs
-    except (ValueError, CRSError):
+    except ValueError, CRSError:
         pass
     raise InputError(f"The national grid {setting!r} is not the EPSG code of a map grid, such as 3006 for Sweden.")
 

@@ -57,7 +57,7 @@ def _grid(pen: Pen, district: shapely.Polygon) -> Iterator[Stroke]:
 def _old_town(pen: Pen, district: shapely.Polygon) -> Iterator[Stroke]:
     for cut in divide(pen, district, pen.rng.uniform(7000, 11_000), 0.03)[0]:
         if cut.length < 80:
-            yield pen.street(cut, pen.rng.choice(["footway", "pedestrian", "steps"], p=[0.5, 0.4, 0.1]).item(), "Alley")
+            yield pen.street(cut, str(pen.rng.choice(["footway", "pedestrian", "steps"], p=[0.5, 0.4, 0.1])), "Alley")
         else:
             oneway = "yes" if cut.length < 200 and pen.rng.random() < 0.3 else "no"
             yield pen.street(cut, "residential", "Lane", "Row", "Gate", oneway=oneway)

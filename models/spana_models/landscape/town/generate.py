@@ -120,11 +120,11 @@ def _countryside(pen: Pen, land: shapely.Geometry, size_m: float) -> Iterator[Fe
     forest = land.intersection(east)
     for farm in long_parts(land - east, 100):
         for field in divide(pen, farm, 160_000, 0.004)[1]:
-            kind = pen.rng.choice(["farmland", "meadow", "orchard"], p=[0.65, 0.3, 0.05]).item()
+            kind = str(pen.rng.choice(["farmland", "meadow", "orchard"], p=[0.65, 0.3, 0.05]))
             yield from (Feature("open", kind, "", part) for part in long_parts(field.buffer(-4).simplify(1), 100))
     for centre_m in pen.scatter(forest, min(750, size_m / 4)):
         patch = pen.blob(centre_m, pen.rng.uniform(60, 190, 2), 0.2, corners=40)
-        kind = pen.rng.choice(["scrub", "meadow", "wetland", "bare_rock"], p=[0.35, 0.3, 0.2, 0.15]).item()
+        kind = str(pen.rng.choice(["scrub", "meadow", "wetland", "bare_rock"], p=[0.35, 0.3, 0.2, 0.15]))
         if forest.contains(patch):
             forest -= patch
             yield Feature("forest" if kind == "scrub" else "open", kind, "", patch)
