@@ -1,14 +1,13 @@
 """One search in Chromium, from the click until the screen shows the result."""
 
 import re
-import shutil
 from typing import Any
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.timings.inputs import Inputs, Steps
 from benchmarks.timings.rest import missing_for_an_hour, upload
-from tests.browser.conftest import CHROMIUM_FLAGS, COARSE_MAP, DESKTOP
+from tests.browser.chromium import open_page, running_chromium
 from tests.browser.screen import Screen
 
 ROUND_CLOSED = "^(?![^]*Close the round)[^]*Consensus"
@@ -52,9 +51,5 @@ def _steps(screen: Any, incident: Any, inputs: Inputs) -> Steps:
 
 def clicks(client: Any, inputs: Inputs) -> Steps:
     incident, url = missing_for_an_hour(client), str(client.base_url.copy_with(path="/"))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
-        context = browser.new_context(base_url=url, viewport=DESKTOP, reduced_motion="reduce")
-        context.add_init_script(COARSE_MAP)
-        context.add_cookies([{"name": name, "value": value, "url": url} for name, value in client.cookies.items()])
-        yield from _steps(Screen(context.new_page()).visit(incident.id), incident, inputs)
+    with running_chromium() as browser:
+        yield from _steps(Screen(open_page(browser, url, client)).visit(incident.id), incident, inputs)
