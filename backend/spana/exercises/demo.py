@@ -11,10 +11,10 @@ from sqlalchemy.orm import Session
 from spana.formats.osm import write_osm
 from spana.geo.frame import Frame
 from spana.incidents.service import describe_subject, open_incident, place_last_known_point
-from spana.log.entries import LastKnownPoint, Subject
+from spana.log.entries import LastKnownPoint, MapFile, Subject
 from spana.log.service import Writer
 from spana.mapdata.files import store_file
-from spana.mapdata.jobs import Extract
+from spana.mapdata.jobs import draw_extract
 from spana.ratings import service as ratings
 from spana.ratings.schemas import Answers
 from spana.sectors.service import add_grounds
@@ -34,8 +34,9 @@ def _add_town(log: Writer) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "fictional-town.osm.pbf"
         write_osm(generate_town(SEED), FRAME, path)
-        Extract(path, FRAME).put_in_use(
-            log, store_file(log.db, log.incident.id, path.name, path.read_bytes()), fictional=True
+        file_id = store_file(log.db, log.incident.id, path.name, path.read_bytes())
+        draw_extract(path, FRAME).put_in_use(
+            log, MapFile(role="streets", file_id=file_id, name=path.name, fictional=True)
         )
 
 

@@ -11,10 +11,10 @@ from spana.api.access import CoordinatorWriter, Db, ViewedState
 from spana.api.uploads import LargeUpload
 from spana.jobs.service import JobRead, submit_as
 from spana.log.entries import FileRole, MapFile
-from spana.log.state import IncidentState
-from spana.mapdata.files import file_of, store_file
+from spana.mapdata.files import file_of, files_of, store_file
 from spana.mapdata.schemas import MapDownload
 from spana.server.errors import NotFoundError
+from spana.server.fields import Key
 from spana.server.tables import StoredFile
 from spana_models.errors import InputError
 
@@ -39,21 +39,27 @@ def download_map_data(log: CoordinatorWriter, request: MapDownload) -> JobRead:
     return submit_as(log, "map_download", request)
 
 
-def basemap_response(db: Session, state: IncidentState, request: Request) -> Response:
-    streets = file_of(state, "streets")
-    if streets is None:
+def basemap_response(db: Session, file: MapFile | None, request: Request) -> Response:
+    if file is None or file.basemap_id is None:
         return Response('{"type":"FeatureCollection","features":[]}', media_type=GEOJSON)
-    headers = {"ETag": f'"{streets.basemap_id}"', "Cache-Control": "private, no-cache"}
+    headers = {"ETag": f'"{file.basemap_id}"', "Cache-Control": "private, no-cache"}
     if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    content = db.get_one(StoredFile, streets.basemap_id).content
+    content = db.get_one(StoredFile, file.basemap_id).content
     return Response(content, media_type=GEOJSON, headers=headers | {"Content-Encoding": "gzip"})
 
 
 @router.get("/basemap")
 def read_basemap(db: Db, state: ViewedState, request: Request) -> Response:
     """The incident's own streets and terrain as GeoJSON, for drawing with no internet."""
-    return basemap_response(db, state, request)
+    return basemap_response(db, file_of(state, "streets"), request)
+
+
+@router.get("/height-lines")
+def read_height_lines(db: Db, state: ViewedState, request: Request, file: Key | None = None) -> Response:
+    """Lines of equal height from the elevation `file`, or from the newest, as GeoJSON."""
+    chosen = [each for each in files_of(state, "elevation") if file in (None, each.file_id)]
+    return basemap_response(db, chosen[-1] if chosen else None, request)
 
 
 @router.get("/tiles.pmtiles", status_code=206)

@@ -11,7 +11,7 @@ from spana.incidents.routes import describe_person
 from spana.log.entries import Flight, Task
 from spana.log.service import Writer
 from spana.log.state import IncidentState
-from spana.mapdata.files import is_fictional
+from spana.mapdata.files import file_of, is_fictional
 from spana.mapdata.routes import basemap_response
 from spana.server.tables import Incident
 from spana.stations.rates import check_rate
@@ -40,7 +40,7 @@ def read_linked_task(db: Db, link: LinkedTask) -> TaskPage:
 
 @router.get("/basemap")
 def read_task_basemap(db: Db, link: LinkedTask, request: Request) -> Response:
-    return basemap_response(db, IncidentState.load(db, link.incident_id), request)
+    return basemap_response(db, file_of(IncidentState.load(db, link.incident_id), "streets"), request)
 
 
 @router.get("/gpx")

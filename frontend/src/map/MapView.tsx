@@ -44,6 +44,14 @@ function createMap(container: HTMLElement, bounds: Bounds): MapLibreMap {
   return map;
 }
 
+/** Padding that keeps what is fitted from lying under an open legend, where the map is wide enough to allow that. */
+function clearOfLegend(map: MapLibreMap) {
+  const frame = map.getContainer();
+  const legendPx = frame.parentElement?.querySelector("details[open]")?.clientWidth ?? 0;
+  const right = PADDING_PX + (frame.clientWidth > 4 * legendPx ? legendPx : 0);
+  return { top: PADDING_PX, bottom: PADDING_PX, left: PADDING_PX, right };
+}
+
 /** The map. Its children draw on it, and are mounted once it is ready. `initialBounds` is read once. */
 export function MapView({ initialBounds, children }: { initialBounds?: Bounds; children: ReactNode }) {
   const [map, setMap] = useState<MapLibreMap | null>(null);
@@ -69,7 +77,7 @@ export function MapView({ initialBounds, children }: { initialBounds?: Bounds; c
     () =>
       useMapStore.subscribe(({ focus }, before) => {
         if (focus && focus !== before.focus) {
-          map?.fitBounds(focus.bounds, { padding: PADDING_PX, maxZoom: focus.maxZoom, duration: 500 });
+          map?.fitBounds(focus.bounds, { padding: clearOfLegend(map), maxZoom: focus.maxZoom, duration: 500 });
         }
       }),
     [map],

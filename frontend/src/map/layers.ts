@@ -6,7 +6,18 @@ import { collection, unwrapped } from "./geometry";
 import { type Palette, usePalette } from "./palette";
 
 /** The drawing order, from the bottom. A layer names its slot, so the order does not depend on what loads first. */
-export const SLOTS = ["ground", "base", "tiles", "heat", "areas", "routes", "tracks", "labels", "markers"] as const;
+export const SLOTS = [
+  "ground",
+  "base",
+  "tiles",
+  "relief",
+  "heat",
+  "areas",
+  "routes",
+  "tracks",
+  "labels",
+  "markers",
+] as const;
 
 type WithoutSource<T> = T extends unknown ? Omit<T, "id" | "source"> : never;
 export type Layer = WithoutSource<LayerSpecification> & { slot: (typeof SLOTS)[number] };

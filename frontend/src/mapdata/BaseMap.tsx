@@ -3,13 +3,14 @@ import { useEffect, useState } from "react";
 import { useConfig } from "@/api/install";
 import { useIncident } from "@/incident/context";
 import { Graticule } from "@/map/base/Graticule";
+import { HeightLines } from "@/map/base/HeightLines";
 import { IncidentMapData } from "@/map/base/IncidentMapData";
 import { OnlineTiles, OSM_CREDIT, TileFile } from "@/map/base/tiles";
 import { useMap } from "@/map/context";
 import { cornersOf } from "@/map/geometry";
 import classes from "@/map/map.module.css";
 import { zoomTo } from "@/map/store";
-import { useBase } from "./store";
+import { useBase, useOverlay } from "./store";
 
 /** `failing`: the latest online tile failed. `trusted`: some have loaded and none has ever failed. */
 function useOnlineTileHealth() {
@@ -38,6 +39,8 @@ export function BaseMap() {
   const config = useConfig();
   const { base, tileUrl, streets, tiles } = useBase();
   const health = useOnlineTileHealth();
+  const showsRelief = useOverlay("relief");
+  const elevations = incident.map_files.filter((file) => showsRelief && file.role === "elevation");
   const needsBacking = base === "online" && !health.trusted;
   const address = `${location.origin}/api/v1/incidents/${incident.id}`;
 
@@ -63,6 +66,9 @@ export function BaseMap() {
         <TileFile url={`${address}/tiles.pmtiles?file=${tiles.file_id}`} />
       )}
       {tileUrl && base === "online" && <OnlineTiles url={tileUrl} />}
+      {elevations.map(({ file_id: id }) => (
+        <HeightLines key={id} id={id} address={`${address}/height-lines?file=${id}`} />
+      ))}
       {notice && (
         <Text className={classes.notice} size="xs" role="status">
           {notice}

@@ -8,13 +8,17 @@ export type Base = keyof typeof BASES;
 
 export const OVERLAYS = {
   heat: "Heatmap",
-  contours: "Contours",
+  relief: "Height lines",
+  contours: "Likeliest ground",
   rings: "Distance rings",
   hazards: "Water and railways",
 };
 export type Overlay = keyof typeof OVERLAYS;
 
-export const useMapChoices = create<{ base?: Base } & Partial<Record<Overlay, boolean>>>(() => ({ heat: true }));
+export const useMapChoices = create<{ base?: Base } & Partial<Record<Overlay, boolean>>>(() => ({
+  heat: true,
+  relief: true,
+}));
 
 /** Until it is switched on or off, an overlay shows beside the prediction and leaves the other tabs clear. */
 export function useOverlay(name: Overlay): boolean {

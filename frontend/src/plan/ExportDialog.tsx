@@ -131,11 +131,9 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
               <Text size="sm" fw={650} mb={4}>
                 Notes for the pilot
               </Text>
-              <List size="sm" spacing={4}>
+              <List size="sm" spacing="xs">
                 {notes.map((note) => (
-                  <List.Item key={note} fw={note.includes("WARNING") ? 650 : undefined}>
-                    {note}
-                  </List.Item>
+                  <Note key={note} note={note} files={files} />
                 ))}
               </List>
             </section>
@@ -151,5 +149,26 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
         </>
       )}
     </Loaded>
+  );
+}
+
+/** A note on one file begins with its name, and ends with any warning. Each gets a line of its own. */
+function Note({ note, files }: { note: string; files: string[] }) {
+  const file = files.find((name) => note.startsWith(`${name}: `));
+  const [settings, warning] = note.slice(file ? file.length + 2 : 0).split("WARNING: ");
+  return (
+    <List.Item>
+      {file && (
+        <Text size="sm" fw={650}>
+          {file}
+        </Text>
+      )}
+      {settings}
+      {warning && (
+        <Alert color="yellow" role="note" p={6} mt={4}>
+          <b>Warning:</b> {warning}
+        </Alert>
+      )}
+    </List.Item>
   );
 }

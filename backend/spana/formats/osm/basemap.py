@@ -1,16 +1,16 @@
 """The landscape as GeoJSON, for a map that needs no tile server."""
 
 import json
+from functools import partial
 from typing import Any
 
-import numpy as np
 import shapely
 
+from spana.geo.drawing import map_degrees
 from spana.geo.frame import Frame
 from spana_models.landscape.model import PATH_KINDS, Landscape, is_tunnel
 
 _TOLERANCE_M = 1.0
-_DECIMALS = 6
 _BOTTOM_UP = ("built_up", "open", "forest", "water", "waterway", "building", "path", "railway", "street", "power")
 
 
@@ -26,14 +26,7 @@ def basemap(landscape: Landscape, frame: Frame) -> dict[str, Any]:
     for feature in landscape.features:
         groups.setdefault((feature.layer, feature.kind, feature.name, False), []).append(feature.shape)
     keys = sorted(groups, key=lambda key: _BOTTOM_UP.index(key[0]))
-
-    def to_degrees(xy_m: Any) -> Any:
-        lon_lat = frame.to_degrees(xy_m)
-        # Longitudes run on past 180, or a street that crosses it would be drawn round the world.
-        lon_lat[:, 0] = frame.lon + (lon_lat[:, 0] - frame.lon + 180) % 360 - 180
-        return np.round(lon_lat, _DECIMALS)
-
-    shapes = shapely.transform([_joined(groups[key]) for key in keys], to_degrees)
+    shapes = shapely.transform([_joined(groups[key]) for key in keys], partial(map_degrees, frame))
     features = [
         {
             "type": "Feature",

@@ -1,0 +1,31 @@
+import type { SourceSpecification } from "maplibre-gl";
+import { useMemo } from "react";
+import { FONT, haloed, type Style, useSource } from "../layers";
+
+const style: Style = (palette) => ({
+  lines: {
+    slot: "relief",
+    type: "line",
+    minzoom: 10.5,
+    paint: { "line-color": palette.relief, "line-opacity": 0.55, "line-width": ["case", ["get", "bold"], 1.2, 0.5] },
+  },
+  heights: {
+    slot: "relief",
+    type: "symbol",
+    minzoom: 12,
+    filter: ["get", "bold"],
+    layout: {
+      "symbol-placement": "line",
+      "text-field": ["concat", ["get", "height_m"], " m"],
+      "text-font": FONT,
+      "text-size": 11,
+    },
+    paint: haloed(palette, palette.relief),
+  },
+});
+
+export function HeightLines({ id, address }: { id: string; address: string }) {
+  const source = useMemo<SourceSpecification>(() => ({ type: "geojson", data: address, maxzoom: 15 }), [address]);
+  useSource(`height-lines-${id}`, source, style);
+  return null;
+}
