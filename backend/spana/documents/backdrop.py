@@ -10,7 +10,8 @@ import shapely
 
 from spana.documents.case_file import CaseFile
 from spana.documents.chart import Chart, Pen, label_size_mm, shortened
-from spana.mapdata.files import file_of
+from spana.log.entries import MapFile
+from spana.mapdata.files import file_of, files_of
 from spana.server.tables import StoredFile
 from spana.situation.memo import Memo
 from spana_models.landscape.model import Shapes
@@ -26,6 +27,8 @@ _PENS: dict[str, tuple[Pen, float]] = {
     "built_up": (Pen("", ('fill="#f3f1ee"',)), np.inf),
     "open": (Pen("Open ground", ('fill="#fbf6d9" stroke="#c9bf86" stroke-width="0.1"',), AREA), np.inf),
     "forest": (Pen("Forest", ('fill="#d5e8cc" stroke="#8fb585" stroke-width="0.1"',), AREA), np.inf),
+    "height": (Pen("", ('stroke="#b08a5a" stroke-width="0.1"',)), 50_000),
+    "bold_height": (Pen("Height line", ('stroke="#9a7040" stroke-width="0.24"',)), 100_000),
     "water": (Pen("Water", ('fill="#d6ebf8"', 'fill="url(#waves)" stroke="#2470a8" stroke-width="0.2"'), AREA), np.inf),
     "waterway": (
         Pen("Stream or shore", ('stroke="#2470a8" stroke-width="0.3"',), "M0 1.6Q1.2 0 2.3 1.6T4.6 1.6T7 1.6"),
@@ -76,10 +79,17 @@ def _read(packed: bytes) -> _Basemap:
     return _Basemap(shapes, np.array(layers)[owner], names[owner], shapely.STRtree(shapes))
 
 
-def _outside(view: shapely.Geometry, west: float, south: float, east: float, north: float) -> shapely.Geometry:
+def _view(chart: Chart, near_lon: float) -> shapely.Geometry:
+    """The box round the chart in degrees, on the same side of the antimeridian as `near_lon`."""
+    edge = chart.to_degrees(shapely.get_coordinates(chart.frame.buffer(3).segmentize(20)))
+    edge[:, 0] -= 360 * np.round((edge[:, 0] - near_lon) / 360)
+    return shapely.multipoints(edge).envelope
+
+
+def _outside(chart: Chart, west: float, south: float, east: float, north: float) -> shapely.Geometry:
     east += 360 * (east < west)
-    turn = 360 * round((view.centroid.x - (west + east) / 2) / 360)
-    return (view - shapely.box(west + turn, south, east + turn, north)).segmentize(view.length / 100)
+    view = _view(chart, (west + east) / 2)
+    return (view - shapely.box(west, south, east, north)).segmentize(view.length / 100)
 
 
 class Backdrop:
@@ -90,26 +100,38 @@ class Backdrop:
         self._shapes, self._layers, self._names = (np.empty(0, dtype=object) for _ in range(3))
         self._unmapped: shapely.Geometry = shapely.Polygon()
         streets = file_of(case.state, "streets")
-        if streets is None or streets.basemap_id is None:
-            chart.credit = "The incident has no map data, so no streets or terrain are shown."
+        for number, file in enumerate(files_of(case.state, "elevation")):
+            self._add(case, file, f"heights {number}")
+        if streets is None:
+            chart.credit = "The incident has no map data, so no streets, water or woods are shown."
             return
-        with _memo_lock:
-            stored = case.db.get_one(StoredFile, streets.basemap_id)
-            basemap = _memo.get("basemap", stored.id, lambda: _read(stored.content))
-        edge = chart.to_degrees(shapely.get_coordinates(chart.frame.buffer(3).segmentize(20)))
-        edge[:, 0] -= 360 * np.round((edge[:, 0] - shapely.get_coordinates(basemap.shapes[0])[0, 0]) / 360)
-        view = shapely.multipoints(edge).envelope
-        inside = basemap.tree.query(view)
-        self._shapes = chart.on_paper(shapely.clip_by_rect(basemap.shapes[inside], *view.bounds))
-        self._layers, self._names = basemap.layers[inside], basemap.names[inside]
+        has_streets = self._add(case, streets, "streets")
         if streets.bounds:
-            self._unmapped = chart.on_paper(_outside(view, *streets.bounds))
-        if shapely.is_empty(self._shapes).all():
+            self._unmapped = chart.on_paper(_outside(chart, *streets.bounds))
+        if not has_streets:
             chart.credit = "The incident's map data does not reach this ground."
         elif streets.fictional:
             chart.credit = "The town is fictional."
         else:
             chart.credit = "Map data © OpenStreetMap contributors, openstreetmap.org/copyright"
+
+    def _add(self, case: CaseFile, file: MapFile, memo_name: str) -> bool:
+        """Take in what is drawn of a file inside the chart, and say whether there is anything."""
+        if file.basemap_id is None:
+            return False
+        with _memo_lock:
+            basemap = _memo.get(
+                memo_name, file.basemap_id, lambda: _read(case.db.get_one(StoredFile, file.basemap_id).content)
+            )
+        if not len(basemap.shapes):
+            return False
+        view = _view(self._chart, shapely.get_coordinates(basemap.shapes[0])[0, 0])
+        inside = basemap.tree.query(view)
+        shapes = self._chart.on_paper(shapely.clip_by_rect(basemap.shapes[inside], *view.bounds))
+        self._shapes = np.append(self._shapes, shapes)
+        self._layers = np.append(self._layers, basemap.layers[inside])
+        self._names = np.append(self._names, basemap.names[inside])
+        return not shapely.is_empty(shapes).all()
 
     def draw(self, *, land_cover: bool = True) -> None:
         """Without `land_cover`, fields and woods stay white, so that a heatmap's shades mean one thing."""
@@ -122,8 +144,11 @@ class Backdrop:
                 self._chart.draw(self._shapes[self._layers == layer], pen)
 
     def name_places(self, first_near_mm: shapely.Geometry | None = None) -> None:
-        """Name streets and waters where there is room, those near a task first and otherwise the longest."""
-        chart, chosen = self._chart, np.isin(self._layers, ("road", "street", "path", "waterway", "water"))
+        """Name streets, waters and heights where there is room, those near a task first and otherwise the longest."""
+        chart, chosen = (
+            self._chart,
+            np.isin(self._layers, ("road", "street", "path", "waterway", "water", "bold_height")),
+        )
         chosen &= (self._names != "") & ~shapely.is_empty(self._shapes)
         shapes, layers, names = self._shapes[chosen], self._layers[chosen], self._names[chosen]
         is_far = first_near_mm is not None and ~shapely.dwithin(shapes, first_near_mm, 0.5)

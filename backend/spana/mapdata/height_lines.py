@@ -21,7 +21,7 @@ _SHORTEST_M = 300.0
 
 
 def height_lines(elevation: Raster, frame: Frame) -> dict[str, Any]:
-    """A feature for each `height_m` round the frame's origin. Every fifth is `bold`."""
+    """A feature for each `height_m` round the frame's origin. Every fifth is in the layer `bold_height`."""
     x_m, y_m = elevation.grid.axes_m()
     stride = max(1, round(_STEP_M / elevation.grid.cell_m))
     cols, rows = (np.flatnonzero(np.abs(axis_m) < RADIUS_M)[::stride] for axis_m in (x_m, y_m))
@@ -37,7 +37,11 @@ def height_lines(elevation: Raster, frame: Frame) -> dict[str, Any]:
                 line for line in map(shapely.LineString, tracer.lines(step * interval_m)) if line.length > _SHORTEST_M
             ]
             shape_m = shapely.MultiLineString(lines).simplify(_STEP_M / 8, preserve_topology=False)
-            properties = {"height_m": step * interval_m, "bold": step % 5 == 0}
+            properties = {
+                "layer": "height" if step % 5 else "bold_height",
+                "name": f"{step * interval_m} m",
+                "height_m": step * interval_m,
+            }
             if lines:
                 features.append(
                     {"type": "Feature", "properties": properties, "geometry": map_geometry(frame, shape_m, 5)}

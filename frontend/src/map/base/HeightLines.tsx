@@ -1,22 +1,24 @@
-import type { SourceSpecification } from "maplibre-gl";
+import type { ExpressionSpecification, SourceSpecification } from "maplibre-gl";
 import { useMemo } from "react";
 import { FONT, haloed, type Style, useSource } from "../layers";
+
+const IS_BOLD: ExpressionSpecification = ["==", ["get", "layer"], "bold_height"];
 
 const style: Style = (palette) => ({
   lines: {
     slot: "relief",
     type: "line",
     minzoom: 10.5,
-    paint: { "line-color": palette.relief, "line-opacity": 0.55, "line-width": ["case", ["get", "bold"], 1.2, 0.5] },
+    paint: { "line-color": palette.relief, "line-opacity": 0.55, "line-width": ["case", IS_BOLD, 1.2, 0.5] },
   },
   heights: {
     slot: "relief",
     type: "symbol",
     minzoom: 12,
-    filter: ["get", "bold"],
+    filter: IS_BOLD,
     layout: {
       "symbol-placement": "line",
-      "text-field": ["concat", ["get", "height_m"], " m"],
+      "text-field": ["get", "name"],
       "text-font": FONT,
       "text-size": 11,
     },
