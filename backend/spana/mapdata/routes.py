@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from sqlalchemy import LargeBinary, func, select
 from sqlalchemy.orm import Session
 
@@ -11,10 +11,10 @@ from spana.api.access import CoordinatorWriter, Db, ViewedState
 from spana.api.uploads import LargeUpload
 from spana.jobs.service import JobRead, submit_as
 from spana.log.entries import FileRole, MapFile
+from spana.log.state import IncidentState
 from spana.mapdata.files import file_of, files_of, store_file
-from spana.mapdata.schemas import MapDownload
+from spana.mapdata.schemas import BasemapChoice, MapDownload
 from spana.server.errors import NotFoundError
-from spana.server.fields import Key
 from spana.server.tables import StoredFile
 from spana_models.errors import InputError
 
@@ -39,7 +39,11 @@ def download_map_data(log: CoordinatorWriter, request: MapDownload) -> JobRead:
     return submit_as(log, "map_download", request)
 
 
-def basemap_response(db: Session, file: MapFile | None, request: Request) -> Response:
+Drawn = Annotated[BasemapChoice, Query()]
+
+
+def basemap_response(db: Session, state: IncidentState, choice: BasemapChoice, request: Request) -> Response:
+    file = next((each for each in reversed(files_of(state, choice.role)) if choice.file in (None, each.file_id)), None)
     if file is None or file.basemap_id is None:
         return Response('{"type":"FeatureCollection","features":[]}', media_type=GEOJSON)
     headers = {"ETag": f'"{file.basemap_id}"', "Cache-Control": "private, no-cache"}
@@ -50,16 +54,9 @@ def basemap_response(db: Session, file: MapFile | None, request: Request) -> Res
 
 
 @router.get("/basemap")
-def read_basemap(db: Db, state: ViewedState, request: Request) -> Response:
-    """The incident's own streets and terrain as GeoJSON, for drawing with no internet."""
-    return basemap_response(db, file_of(state, "streets"), request)
-
-
-@router.get("/height-lines")
-def read_height_lines(db: Db, state: ViewedState, request: Request, file: Key | None = None) -> Response:
-    """Lines of equal height from the elevation `file`, or from the newest, as GeoJSON."""
-    chosen = [each for each in files_of(state, "elevation") if file in (None, each.file_id)]
-    return basemap_response(db, chosen[-1] if chosen else None, request)
+def read_basemap(db: Db, state: ViewedState, choice: Drawn, request: Request) -> Response:
+    """The incident's own streets and terrain, or its height lines, as GeoJSON for drawing with no internet."""
+    return basemap_response(db, state, choice, request)
 
 
 @router.get("/tiles.pmtiles", status_code=206)

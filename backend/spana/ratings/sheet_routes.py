@@ -7,7 +7,7 @@ from spana.api.access import Assessor, Db, LinkedSheet
 from spana.log.entries import LastKnownPoint
 from spana.log.service import lock_incident
 from spana.mapdata.files import is_fictional
-from spana.mapdata.routes import basemap_response
+from spana.mapdata.routes import Drawn, basemap_response
 from spana.ratings import service
 from spana.ratings.routes import sectors_to_rate
 from spana.ratings.schemas import Answers, SheetRead
@@ -54,8 +54,8 @@ def fill_in_linked_sheet(db: Db, sheet: LinkedSheet, answers: Answers) -> None:
 
 
 @router.get("/sheet/basemap")
-def read_sheet_basemap(db: Db, sheet: LinkedSheet, request: Request) -> Response:
-    return basemap_response(db, service.as_seen(db, sheet.round), request)
+def read_sheet_basemap(db: Db, sheet: LinkedSheet, choice: Drawn, request: Request) -> Response:
+    return basemap_response(db, service.as_seen(db, sheet.round), choice, request)
 
 
 @router.get("/incidents/{incident_id}/rounds/open/my-sheet")

@@ -11,8 +11,8 @@ from spana.incidents.routes import describe_person
 from spana.log.entries import Flight, Task
 from spana.log.service import Writer
 from spana.log.state import IncidentState
-from spana.mapdata.files import file_of, is_fictional
-from spana.mapdata.routes import basemap_response
+from spana.mapdata.files import is_fictional
+from spana.mapdata.routes import Drawn, basemap_response
 from spana.server.tables import Incident
 from spana.stations.rates import check_rate
 from spana.stations.schemas import Receipt
@@ -39,8 +39,8 @@ def read_linked_task(db: Db, link: LinkedTask) -> TaskPage:
 
 
 @router.get("/basemap")
-def read_task_basemap(db: Db, link: LinkedTask, request: Request) -> Response:
-    return basemap_response(db, file_of(IncidentState.load(db, link.incident_id), "streets"), request)
+def read_task_basemap(db: Db, link: LinkedTask, choice: Drawn, request: Request) -> Response:
+    return basemap_response(db, IncidentState.load(db, link.incident_id), choice, request)
 
 
 @router.get("/gpx")

@@ -425,29 +425,9 @@ export interface paths {
         };
         /**
          * Read Basemap
-         * @description The incident's own streets and terrain as GeoJSON, for drawing with no internet.
+         * @description The incident's own streets and terrain, or its height lines, as GeoJSON for drawing with no internet.
          */
         get: operations["read_basemap"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/incidents/{incident_id}/height-lines": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Read Height Lines
-         * @description Lines of equal height from the elevation `file`, or from the newest, as GeoJSON.
-         */
-        get: operations["read_height_lines"];
         put?: never;
         post?: never;
         delete?: never;
@@ -5446,38 +5426,9 @@ export interface operations {
     };
     read_basemap: {
         parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                incident_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": unknown;
-                };
-            };
-            /** @description Refused, with the reason */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    read_height_lines: {
-        parameters: {
             query?: {
+                role?: "streets" | "elevation";
+                /** @description Left out, it is the newest in that role. */
                 file?: string | null;
             };
             header?: never;
@@ -6274,7 +6225,11 @@ export interface operations {
     };
     read_sheet_basemap: {
         parameters: {
-            query?: never;
+            query?: {
+                role?: "streets" | "elevation";
+                /** @description Left out, it is the newest in that role. */
+                file?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -7053,7 +7008,11 @@ export interface operations {
     };
     read_task_basemap: {
         parameters: {
-            query?: never;
+            query?: {
+                role?: "streets" | "elevation";
+                /** @description Left out, it is the newest in that role. */
+                file?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;

@@ -67,7 +67,7 @@ export function BaseMap() {
       )}
       {tileUrl && base === "online" && <OnlineTiles url={tileUrl} />}
       {elevations.map(({ file_id: id }) => (
-        <HeightLines key={id} id={id} address={`${address}/height-lines?file=${id}`} />
+        <HeightLines key={id} id={id} data={`${address}/basemap?role=elevation&file=${id}`} />
       ))}
       {notice && (
         <Text className={classes.notice} size="xs" role="status">

@@ -73,7 +73,9 @@ function Assumptions({ point }: { point: NonNullable<Schemas["IncidentRead"]["la
       await send(api.PUT("/api/v1/incidents/{incident_id}/person", { params, body: { ...person, category, terrain } }));
   }, inForm);
   const options = (current: string, names: string[] = []) =>
-    [...new Set([...names, current])].toSorted().map((value) => ({ value, label: words(value) }));
+    [...new Set([...names, current])]
+      .toSorted(new Intl.Collator("en", { numeric: true }).compare)
+      .map((value) => ({ value, label: words(value) }));
 
   return (
     <Form onSubmit={save.mutate} error={save.error}>

@@ -3,6 +3,8 @@ import { api, saveFile, type Schemas, send } from "@/api/client";
 import { useChange, useIncident, useIsCoordinator } from "@/incident/context";
 import { useLive } from "@/live/store";
 import { useRetract } from "@/log/queries";
+import { Swatch } from "@/map/Legend";
+import { usePalette } from "@/map/palette";
 import { zoomTo } from "@/map/store";
 import { confirm } from "@/ui/confirm";
 import { DownloadButton } from "@/ui/DownloadButton";
@@ -12,6 +14,7 @@ import { SectionButton } from "@/ui/Section";
 import { ShareLink } from "@/ui/ShareLink";
 import { Term } from "@/ui/Term";
 import { isOpen, selectTask, type Task, useSelectedTask } from "./queries";
+import { taskColour } from "./TaskShapes";
 import { capitalised, TASK_STATES, taskSize } from "./words";
 
 const EXTENSION_MS = 30 * 60_000;
@@ -27,6 +30,7 @@ export function TaskRow({ task, onDebrief }: Props) {
   const selected = useSelectedTask((state) => state.id === task.id);
   const { label, color } = TASK_STATES[task.state];
   const isOut = task.state === "under_way" || task.state === "overdue";
+  const palette = usePalette();
   const { debrief } = task;
   const outcome =
     debrief &&
@@ -35,7 +39,8 @@ export function TaskRow({ task, onDebrief }: Props) {
     <ChoosableRow
       title={
         <>
-          Task {task.number} · {task.resource.name}
+          {isOpen(task) && <Swatch symbol="line" colour={taskColour(palette, task)} scale={0.75} />} Task {task.number}{" "}
+          · {task.resource.name}
           <Text span size="xs" c="dimmed" display="block">
             {capitalised(task.name)} ·{" "}
             {isOpen(task) ? `due ${dateAndTime(task.due_at, zone)}` : (outcome ?? "no credit")}

@@ -2,16 +2,24 @@ import type { ExpressionSpecification } from "maplibre-gl";
 import { useMemo } from "react";
 import { feature } from "@/map/geometry";
 import { BOLD_FONT, haloed, type Style, useFeatures } from "@/map/layers";
-import { type Palette, seriesColour } from "@/map/palette";
+import { type Palette, seriesColour, usePalette } from "@/map/palette";
 import type { Task } from "./queries";
 
-export const taskColour = (palette: Palette, overdue: boolean) => (overdue ? palette.danger : seriesColour(palette, 1));
+/** Routes cross and share streets, so each task has a colour of its own until it is overdue. */
+export const taskColour = (palette: Palette, task: Task) =>
+  task.state === "overdue" ? palette.danger : seriesColour(palette, task.number - 1);
 
 const style: Style = (palette) => {
-  const [late, usual] = [taskColour(palette, true), taskColour(palette, false)];
-  const colour: ExpressionSpecification = ["case", ["get", "overdue"], late, usual];
+  const colour: ExpressionSpecification = ["get", "colour"];
   const width = (px: number): ExpressionSpecification => ["case", ["get", "selected"], px + 2, px];
   return {
+    // A name on a border could mean either side of it.
+    inside: {
+      slot: "areas",
+      type: "fill",
+      filter: ["==", ["geometry-type"], "Polygon"],
+      paint: { "fill-color": colour, "fill-opacity": 0.14 },
+    },
     halo: {
       slot: "routes",
       type: "line",
@@ -43,12 +51,17 @@ const style: Style = (palette) => {
 
 /** Each task's route or outline, with the name of who has it. */
 export function TaskShapes({ tasks, selectedId }: { tasks: Task[]; selectedId: number | null }) {
+  const palette = usePalette();
   const features = useMemo(
     () =>
-      tasks.map(({ id, geometry, resource, state }) =>
-        feature(geometry, { name: resource.name, overdue: state === "overdue", selected: id === selectedId }),
+      tasks.map((task) =>
+        feature(task.geometry, {
+          name: task.resource.name,
+          colour: taskColour(palette, task),
+          selected: task.id === selectedId,
+        }),
       ),
-    [tasks, selectedId],
+    [tasks, selectedId, palette],
   );
   useFeatures("tasks", features, style);
   return null;

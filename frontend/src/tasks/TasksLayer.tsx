@@ -1,9 +1,9 @@
 import { useMemo } from "react";
 import { useTab } from "@/app/tab";
 import { LegendEntry } from "@/map/Legend";
-import { usePalette } from "@/map/palette";
+import { seriesColour, usePalette } from "@/map/palette";
 import { isOpen, useSelectedTask, useTasks } from "./queries";
-import { taskColour, TaskShapes } from "./TaskShapes";
+import { TaskShapes } from "./TaskShapes";
 
 /** Where teams have been sent, on the tabs where they are followed. */
 export function TasksLayer() {
@@ -19,9 +19,9 @@ export function TasksLayer() {
   return (
     <>
       <TaskShapes tasks={shown} selectedId={selectedId} />
-      <LegendEntry symbol="line" colour={taskColour(palette, false)} label="Task" />
+      <LegendEntry symbol="line" colour={seriesColour(palette, 0)} label="Tasks, a colour each" />
       {shown.some((task) => task.state === "overdue") && (
-        <LegendEntry symbol="line" colour={taskColour(palette, true)} label="Task, overdue" />
+        <LegendEntry symbol="line" colour={palette.danger} label="Task, overdue" />
       )}
     </>
   );

@@ -5,6 +5,7 @@ import shapely
 from spana.formats.rasters import write_geotiff
 from spana_models.grid import Grid, Raster
 from tests.support.incident import answer
+from tests.support.server import browser_client
 
 GRID = Grid.covering((-3000, -3000, 3000, 3000), 30)
 
@@ -12,7 +13,7 @@ GRID = Grid.covering((-3000, -3000, 3000, 3000), 30)
 def lines_of(incident, height_m):
     content = write_geotiff(Raster(GRID, height_m.reshape(GRID.shape)), incident.frame)
     incident.done(answer(incident.upload("/map-files", "dem.tif", content, role="elevation")))
-    features = incident.get("/height-lines", file=incident.get()["map_files"][-1]["file_id"])["features"]
+    features = incident.get("/basemap", role="elevation", file=incident.get()["map_files"][-1]["file_id"])["features"]
     return {each["properties"]["height_m"]: shapely.geometry.shape(each["geometry"]) for each in features}
 
 
@@ -26,3 +27,19 @@ def test_a_cone_is_ringed_at_its_heights(incident):
 
 def test_flat_ground_has_no_lines(incident):
     assert lines_of(incident, np.full(GRID.size, 12.0)) == {}
+
+
+def test_links_for_assessors_and_teams_get_the_same_map(server, incident):
+    lines_of(incident, 0.1 * GRID.centres_m()[:, 0])
+    (sector,) = incident.draw_row(1)
+    task = incident.post("/tasks", new_resource={"name": "Team"}, sector_id=sector)
+    incident.post("/rounds")
+    links = {
+        "sheet": incident.post("/rounds/open/sheets", assessor="One"),
+        "task": incident.post(f"/tasks/{task['id']}/link"),
+    }
+    drawn = incident.get("/basemap", role="elevation")
+    assert len(drawn["features"]) > 10
+    for page, link in links.items():
+        headers = {"Authorization": f"Bearer {link['token']}"}
+        assert answer(browser_client(server.url).get(f"/{page}/basemap?role=elevation", headers=headers)) == drawn

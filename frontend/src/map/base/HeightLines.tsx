@@ -1,3 +1,4 @@
+import type { FeatureCollection } from "geojson";
 import type { ExpressionSpecification, SourceSpecification } from "maplibre-gl";
 import { useMemo } from "react";
 import { FONT, haloed, type Style, useSource } from "../layers";
@@ -26,8 +27,8 @@ const style: Style = (palette) => ({
   },
 });
 
-export function HeightLines({ id, address }: { id: string; address: string }) {
-  const source = useMemo<SourceSpecification>(() => ({ type: "geojson", data: address, maxzoom: 15 }), [address]);
+export function HeightLines({ id, data }: { id: string; data: string | FeatureCollection }) {
+  const source = useMemo<SourceSpecification>(() => ({ type: "geojson", data, maxzoom: 15 }), [data]);
   useSource(`height-lines-${id}`, source, style);
   return null;
 }
