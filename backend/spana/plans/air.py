@@ -1,5 +1,8 @@
 """The job that plans drone routes on an incident's map."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import shapely
 from pydantic import TypeAdapter
@@ -14,6 +17,7 @@ from spana.plans.store import save_plan
 from spana.situation.drones import no_fly_zones_m
 from spana.situation.replay import Replayed
 from spana.situation.terrain import elevation_of
+from spana_models.air.fleet import muster
 from spana_models.air.plan import AirPlan
 from spana_models.air.planning import PLANNERS, plan_air
 from spana_models.air.problem import Airborne, AirProblem, Drone, Wind
@@ -24,7 +28,7 @@ from spana_models.probability.areas import likeliest_ground, within
 from spana_models.probability.map import SILENT, TRANSMITTING
 
 OPEN_ENDED_SHARE = 0.6
-"""With no sectors and no limit on sorties, a search covers the densest ground that holds this share of the map."""
+"""With no sectors and no limit on sorties, a search is sized for the densest ground that holds this share."""
 TERRAIN_MARGIN_M = 1500.0
 
 
@@ -59,19 +63,40 @@ def _drone(replayed: Replayed, asked: DroneRequest, number: int) -> Drone:
     )
 
 
-def _to_search(replayed: Replayed, request: AirPlanRequest, now_s: float, phone: int | None) -> Raster:
+def _to_search(replayed: Replayed, ground_m: shapely.Geometry | None, now_s: float, phone: int | None) -> Raster:
     raster = replayed.map.raster(now_s, phone)
+    return raster if ground_m is None else within(raster, ground_m)
+
+
+def _bounded_problem(
+    db: Session, replayed: Replayed, request: AirPlanRequest, now_s: float
+) -> tuple[AirProblem, list[str]]:
+    """The map has no edge, so a request with no sectors and no limit is given one, and a note that says which."""
+    problem_on = partial(_problem, db, replayed, request, now_s)
+    has_batteries = all(drone.endurance_min for drone in request.drones)
     if request.sector_ids:
-        return within(raster, chosen_ground_m(replayed.state, request.sector_ids))
-    if request.sorties is None or any(drone.endurance_min is None for drone in request.drones):
-        return within(raster, likeliest_ground(replayed.map.raster(now_s), OPEN_ENDED_SHARE))
-    return raster
+        return problem_on(chosen_ground_m(replayed.state, request.sector_ids)), []
+    if has_batteries and (request.sorties or not request.return_to_launch):
+        return problem_on(None), []
+    likeliest = problem_on(likeliest_ground(replayed.map.raster(now_s), OPEN_ENDED_SHARE))
+    if not has_batteries:
+        return likeliest, [
+            f"Only the likeliest ground, with {OPEN_ENDED_SHARE:.0%} of the map, is searched or counted in POS. "
+            "To search more, choose sectors or give battery times."
+        ]
+    note = (
+        f"There are about enough sorties for the likeliest {OPEN_ENDED_SHARE:.0%} of the map. "
+        "To search more, plan again and give the number of sorties."
+    )
+    return replace(problem_on(None), sorties=muster(likeliest).turns), [note]
 
 
-def _problem(db: Session, replayed: Replayed, request: AirPlanRequest, now_s: float) -> AirProblem:
+def _problem(
+    db: Session, replayed: Replayed, request: AirPlanRequest, now_s: float, ground_m: shapely.Geometry | None
+) -> AirProblem:
     drones = tuple(_drone(replayed, asked, number) for number, asked in enumerate(request.drones, 1))
     listening = {drone.listens for drone in drones}
-    probability = _to_search(replayed, request, now_s, TRANSMITTING if all(listening) else None)
+    probability = _to_search(replayed, ground_m, now_s, TRANSMITTING if all(listening) else None)
     places_m = [drone.launch_m for drone in drones] + [drone.airborne.position_m for drone in drones if drone.airborne]
     corners_m = np.vstack([np.reshape(probability.grid.bounds_m, (2, 2)), places_m])
     (west, south), (east, north) = corners_m.min(axis=0) - TERRAIN_MARGIN_M, corners_m.max(axis=0) + TERRAIN_MARGIN_M
@@ -84,7 +109,7 @@ def _problem(db: Session, replayed: Replayed, request: AirPlanRequest, now_s: fl
         no_fly=no_fly_zones_m(replayed.state),
         elevation=elevation_of(db, replayed.state, (west, south, east, north)),
         ceiling_m=request.ceiling_m,
-        silent=_to_search(replayed, request, now_s, SILENT) if len(listening) > 1 else None,
+        silent=_to_search(replayed, ground_m, now_s, SILENT) if len(listening) > 1 else None,
     )
 
 
@@ -134,11 +159,11 @@ def make_air_plan(attempt: Attempt) -> None:
     request = AirPlanRequest.model_validate(attempt.job.request)
     with attempt.runtime.transaction() as db:
         replayed, now_s = current_map(db, attempt)
-        problem = _problem(db, replayed, request, now_s)
+        problem, notes = _bounded_problem(db, replayed, request, now_s)
 
     def store(plan: AirPlan, final: bool = False) -> None:
         content = _content(replayed, problem, plan, now_s)
-        content.final, content.air_request = final, request
+        content.final, content.air_request, content.notes = final, request, [*notes, *content.notes]
         flights = (
             TypeAdapter(FlightPlan).dump_python(flight_plan(plan, problem, replayed.state.frame), mode="json")
             if final

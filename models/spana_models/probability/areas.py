@@ -8,6 +8,8 @@ from spana_models.grid import Grid, Raster
 from spana_models.lost_person import contours
 from spana_models.probability.hypotheses import cells_in
 
+_SPECK_SHARE = 0.02
+
 
 def _cropped(raster: Raster, keep: Bools) -> Raster:
     """Zero outside the kept cells, and no larger than holds them."""
@@ -30,5 +32,6 @@ def within(raster: Raster, ground_m: shapely.Geometry) -> Raster:
 
 
 def likeliest_ground(raster: Raster, share: float) -> shapely.Geometry:
-    """The densest ground that holds a share of the raster's probability."""
-    return contours(raster, [share * float(raster.values.sum())])[0]
+    """The densest ground that holds about a share of the raster's probability, less specks that repay no journey."""
+    parts = shapely.get_parts(contours(raster, [share * float(raster.values.sum())])[0])
+    return shapely.MultiPolygon(list(parts[shapely.area(parts) >= _SPECK_SHARE * shapely.area(parts).max(initial=0)]))

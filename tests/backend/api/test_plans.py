@@ -171,3 +171,14 @@ def test_street_routes_run_in_a_worker_and_export_with_their_turns(town, planner
     assert all(route["duration_s"] <= 1801 for route in plan["routes"])
     gpx = town.request("GET", f"/plans/{plan['id']}/export", params={"format": "gpx", "route_number": 2}).text
     assert plan["routes"][1]["turns"][0]["text"] in gpx
+
+
+def test_a_plan_with_no_sectors_spends_its_batteries_on_the_whole_map(incident):
+    seen_at = (datetime.now(UTC) - timedelta(minutes=95)).isoformat()
+    incident.put("/last-known-point", **incident.place(0, 0), seen_at=seen_at)
+    plan = incident.plan(drones=[{"endurance_min": 30}], effort=0.3)
+    assert "likeliest 60%" in plan["notes"][0]
+    assert min(route["duration_s"] for route in plan["routes"]) > 20 * 60
+    assert max(line_m(incident, route).hausdorff_distance(shapely.Point(0, 0)) for route in plan["routes"]) < 3000
+    # Half of all phones are on, so the likeliest ground alone could give no more than 30%.
+    assert plan["curve"]["bound"][-1] > 0.31
