@@ -12,10 +12,11 @@ REACHED_M = 25.0
 def next_waypoint(route_m: Floats, track_m: Floats) -> int:
     """The index of the first waypoint not yet reached, or the number of waypoints when the route is flown.
 
+    The first is where the drone starts, and it is never sent back there.
     A pilot may cut one corner: reaching the waypoint after the next also counts, if that one is not the last, which
     is usually the launch point.
     """
-    ahead = 0
+    ahead = 1
     for fix in range(len(track_m)):
         from_m, to_m = track_m[max(fix - 1, 0)], track_m[fix]
         while ahead < len(route_m):

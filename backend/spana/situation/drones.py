@@ -20,7 +20,7 @@ from spana_models.arrays import Floats
 from spana_models.probability.coverage import LONGEST_GAP_S
 from spana_models.radio.drone import Drone
 from spana_models.radio.fix import Fix
-from spana_models.radio.steering import steer
+from spana_models.radio.steering import Mode, steer
 from spana_models.route_progress import next_waypoint
 from spana_models.sectors import mend
 
@@ -29,6 +29,8 @@ TRACK_STEP_S = 20.0
 TRACK_POINTS = 3000
 PLOT_POINTS = 200
 LANDED_AFTER_S = 600.0
+_ON_ROUTE = Mode.FOLLOW_ROUTE, Mode.RESUME_ROUTE
+"""Homing keeps to its last waypoint if it can, but owes nothing to one of the route's."""
 
 
 def no_fly_zones_m(state: IncidentState) -> tuple[shapely.Geometry, ...]:
@@ -108,7 +110,7 @@ def advise(db: Session, replayed: Replayed, flown: Flown, before: Advice | None,
         home_m=home_m,
         range_left_m=flown.range_left_m,
         no_fly=no_fly,
-        previous_goto_m=state.frame.to_metres(before.goto.lon_lat) if before else None,
+        previous_goto_m=state.frame.to_metres(before.goto.lon_lat) if before and before.mode not in _ON_ROUTE else None,
         route_goto_m=route_goto_m,
     )
     # A drone that carries no receiver gains nothing by homing in.

@@ -176,3 +176,21 @@ def test_stations_that_post_at_once_each_get_their_own_receipt(incident):
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(fly, range(6))) == [{number + 1} for number in range(6)]
     assert len(incident.situation()["drones"]) == 6
+
+
+def test_a_drone_first_seen_on_its_way_is_not_sent_back_and_turns_at_first_contact(rated):
+    plan = rated.plan(planner="lawn-mower", sector_ids=[sector["id"] for sector in rated.get("/sectors")["sectors"]])
+    record, station = rated.station()
+    rated.put(f"/stations/{record['id']}/assignment", plan_id=plan["id"], route_number=1)
+    lon, lat = plan["routes"][0]["line"]["coordinates"][1]
+
+    def advice_after(*readings):
+        post(station, list(readings))
+        rated.situation()
+        return answer(station.get("/station/advice"))
+
+    now_s, waypoint = time.time() + 1, pytest.approx({"lat": lat, "lon": lon}, abs=1e-5)
+    assert advice_after(rated.reading(now_s, 40, 40))["goto"] == waypoint
+    heard = advice_after(rated.reading(now_s + 1, 45, 40, -91))
+    assert heard["mode"] == "home_in"
+    assert heard["goto"] != waypoint
