@@ -25,3 +25,9 @@ def test_a_worker_says_where_it_works_without_passwords():
     described = Runtime(Settings(database_url=database_url, redis_url="redis://:secret@127.0.0.1")).describe()
     assert "127.0.0.1/spana and Redis" in described
     assert "secret" not in described
+
+
+@pytest.mark.parametrize("command", [["health"], ["setup-link"], ["reset-password", "someone"]])
+def test_a_command_in_the_wrong_folder_makes_no_database_there(spana, tmp_path, command):
+    assert "There is no database" in spana(*command, "--data-dir", tmp_path / "typo").stderr
+    assert not (tmp_path / "typo").exists()

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from spana.cli.serve import DataDir, settings_with
+from spana.cli.serve import DataDir, existing_install, settings_with
 from spana.cli.terminal import tell
 from spana_models.errors import InputError
 
@@ -65,7 +65,7 @@ def health(data_dir: DataDir = None) -> None:
 
     from spana.server.runtime import Runtime
 
-    runtime = Runtime(settings_with(data_dir=data_dir))
+    runtime = Runtime(existing_install(data_dir))
     try:
         with runtime.engine.connect(), runtime.broker.celery.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
@@ -82,7 +82,7 @@ def setup_link(data_dir: DataDir = None) -> None:
     from spana.accounts.service import first_account_token
     from spana.server.serving import prepare
 
-    settings = settings_with(data_dir=data_dir)
+    settings = existing_install(data_dir)
     with prepare(settings).transaction() as db:
         token = first_account_token(db)
     if not token:

@@ -27,6 +27,14 @@ def settings_with(**options: object) -> Settings:
         raise InputError(f"A SPANA_ setting is wrong. {explain(error.errors())}") from None
 
 
+def existing_install(data_dir: Path | None) -> Settings:
+    from spana.server.database import require_database
+
+    settings = settings_with(data_dir=data_dir)
+    require_database(settings.database)
+    return settings
+
+
 @commands.command()
 def serve(
     port: Annotated[
@@ -52,6 +60,7 @@ def reset_password(username: str, data_dir: DataDir = None) -> None:
     from spana.accounts.service import reset_password
     from spana.server.serving import prepare
 
+    settings = existing_install(data_dir)
     password = typer.prompt("New password", hide_input=True, confirmation_prompt=True)
-    with prepare(settings_with(data_dir=data_dir)).transaction() as db:
+    with prepare(settings).transaction() as db:
         reset_password(db, username, password)

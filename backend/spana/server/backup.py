@@ -32,7 +32,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
-from spana.server.database import connect, upgrade_schema
+from spana.server.database import connect, require_database, upgrade_schema
 from spana_models.errors import InputError
 
 # Merely starting a server fills these, so they do not count against a database being empty.
@@ -43,9 +43,7 @@ _CHUNK_BYTES = 20_000_000
 
 def write_backup(database_url: str, out: IO[bytes]) -> str:
     """Write the database as it stands at one moment, without holding up its writers. Return what was saved."""
-    url = make_url(database_url)
-    if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
-        raise InputError(f"There is no database at {url.database}. Give the server's --data-dir.")
+    require_database(database_url)
     with _scratch_database() as (path, copy):
         with _opened(database_url, "No backup was made") as engine, _snapshot(engine) as source:
             if (revision := _revision(source)) is None:

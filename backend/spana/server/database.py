@@ -10,6 +10,7 @@ from sqlalchemy import JSON, Double, Engine, MetaData, create_engine, event, mak
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from spana.server.bundled import bundled
+from spana_models.errors import InputError
 
 Json = dict[str, Any]
 
@@ -40,6 +41,13 @@ def after_commit(db: Session, action: Callable[[], None]) -> None:
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def require_database(database_url: str) -> None:
+    """Connecting would make an empty SQLite file, and a command would then seem to succeed in the wrong folder."""
+    url = make_url(database_url)
+    if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
+        raise InputError(f"There is no database at {url.database}. Give the server's --data-dir.")
 
 
 def connect(database_url: str) -> Engine:
