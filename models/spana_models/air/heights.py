@@ -97,11 +97,6 @@ def follow_terrain(
     return np.column_stack([samples_m[sample], under_m[sample] + levels_m[level]])
 
 
-def total_climb_m(waypoints_m: Floats, launch_ground_m: float) -> float:
-    """All the metres gained, the take-off included."""
-    return float(np.diff(waypoints_m[:, 2], prepend=launch_ground_m).clip(min=0).sum())
-
-
 def lost_link(
     paths_m: Sequence[Floats],
     home_m: ArrayLike,

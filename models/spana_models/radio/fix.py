@@ -8,7 +8,7 @@ from functools import cached_property
 import shapely
 
 from spana_models.arrays import Floats
-from spana_models.grid import Grid, Raster
+from spana_models.grid import Grid
 from spana_models.radio.contacts import Contact
 from spana_models.radio.surface import Surface
 
@@ -57,14 +57,6 @@ class Fix:
     def pinned_down(self) -> bool:
         """Whether to send a team: the contact has lasted, and the 95% region is small."""
         return self.contact.sustained and self.radius_m <= PINNED_DOWN_M
-
-    @cached_property
-    def likelihood(self) -> Raster:
-        return self.evidence.raster()
-
-    @cached_property
-    def posterior(self) -> Raster:
-        return self.belief.raster()
 
     def bayes_factor(self, where: Floats | Grid) -> Floats:
         """How much likelier the packets are if the person's phone transmits at each point than if they are strays.

@@ -11,7 +11,6 @@ import shapely
 from spana_models.arrays import Floats, Ints
 from spana_models.grid import Grid, Raster
 
-RASTER_CELLS = 200
 FAINTEST = 1e-30
 WITHIN_CELL = np.array([-0.4, -0.2, 0, 0.2, 0.4])
 
@@ -129,10 +128,3 @@ class Surface:
             shell, *holes = np.split(points, offsets[1:-1])
             polygons.append(shapely.Polygon(shell, holes))
         return polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons)
-
-    def raster(self) -> Raster:
-        """Probability per cell over the ground that holds nearly all of it, scaled to sum to 1."""
-        west, south, east, north = bounds_m = self.region(0.995).bounds
-        grid = Grid.covering(bounds_m, max(east - west, north - south, RASTER_CELLS) / RASTER_CELLS)
-        values = self.at(grid.centres_m()).reshape(grid.shape)
-        return Raster(grid, values / values.sum())

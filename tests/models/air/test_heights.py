@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import RegularGridInterpolator
 
-from spana_models.air.heights import TOLERANCE_M, follow_terrain, lost_link, total_climb_m
+from spana_models.air.heights import TOLERANCE_M, follow_terrain, lost_link
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
 
@@ -30,7 +30,7 @@ def test_ridge_between_two_waypoints_is_cleared_with_three_more():
     assert len(waypoints_m) == 5
     assert waypoints_m[:, 2].max() >= 350
     assert above_ground_m(waypoints_m, RIDGE).min() >= 60 - TOLERANCE_M
-    assert total_climb_m(waypoints_m, 200) == pytest.approx(150, abs=1)
+    assert np.diff(waypoints_m[:, 2], prepend=200).clip(min=0).sum() == pytest.approx(150, abs=1)
 
 
 @given(st.integers(0, 10**6), st.sampled_from([10, 60, 112, 120]), st.sampled_from([2, 20, 200]))

@@ -129,7 +129,7 @@ def test_the_prior_moves_the_estimate_but_not_the_likelihood():
     packet = Readings.of(0, (0, 0), 30, -88)
     plain, informed = locate(packet), locate(packet, prior=lambda xy_m: np.where(xy_m[:, 0] > 0, 100.0, 1.0))
     assert informed.xy_m[0] > plain.xy_m[0] + 50
-    np.testing.assert_equal(informed.likelihood.values, plain.likelihood.values)
+    np.testing.assert_equal(informed.evidence.density, plain.evidence.density)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

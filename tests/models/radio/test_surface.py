@@ -19,11 +19,8 @@ def test_regions_of_a_gaussian_have_the_textbook_area(share):
     assert surface_of(bell).region(share).area == pytest.approx(-2 * np.pi * 25**2 * np.log(1 - share), rel=0.07)
 
 
-def test_the_estimate_and_the_raster_centre_on_the_peak():
-    surface = surface_of(bell)
-    raster = surface.raster()
-    assert surface.median_m() == pytest.approx([20, -10], abs=1)
-    assert raster.values.ravel() @ raster.grid.centres_m() == pytest.approx([20, -10], abs=1)
+def test_the_estimate_centres_on_the_peak():
+    assert surface_of(bell).median_m() == pytest.approx([20, -10], abs=1)
 
 
 def test_a_ring_has_a_hole_and_two_peaks_give_two_parts():
