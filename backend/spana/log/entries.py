@@ -129,8 +129,7 @@ class Flight(Model):
     def summary(self) -> str:
         if self.task_id:
             return f"Positions shared by {self.name}"
-        route = f" on route {self.assignment.route_number}" if self.assignment else ""
-        return f"Flight of {self.name}{route}, with all its readings"
+        return f"Flight of {self.name}" + (f" on route {self.assignment.route_number}" if self.assignment else "")
 
 
 class Batch(Model):

@@ -11,7 +11,7 @@ export type Schemas = Readable<components["schemas"]>;
 export const api = createClient<paths>({ headers: { "X-Spana": "1" } });
 
 /** A refusal whose message is fit to show. Status 0 means that no answer came. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,

@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import { useProgress } from "@/handover/queries";
 import { useIncident } from "@/incident/context";
-import { useSituation } from "@/live/store";
+import { isNarrow, useSituation } from "@/live/store";
 import { usePlans } from "@/plan/queries";
 import { useRounds } from "@/ratings/queries";
 import { useSectors } from "@/sectors/queries";
@@ -38,6 +38,7 @@ function useNextStep(): [TabName, string] | undefined {
   if (progress.closure) return undefined;
   if (phone?.pinned_down) return ["live", "The phone is located. Send a team."];
   if (overdue && isCoordinator) return ["tasks", `${overdue.resource.name} is overdue. Call them.`];
+  if (phone && isNarrow(phone)) return ["live", "Start a team towards the phone, and keep a drone on it."];
   if (phone) return ["live", "The phone has been heard. Keep a drone on it."];
   if (incident.role === "assessor" && roundIsOpen) return ["ratings", "Rate the sectors on your own sheet."];
   if (!isCoordinator) return undefined;

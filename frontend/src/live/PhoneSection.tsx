@@ -7,7 +7,7 @@ import { Figure, Figures } from "@/ui/Figures";
 import { distance, duration, percent, position } from "@/ui/format";
 import { Row, Rows } from "@/ui/Rows";
 import { Section, SectionButton } from "@/ui/Section";
-import { useNow, useSituation } from "./store";
+import { isNarrow, useNow, useSituation } from "./store";
 
 const SignalChart = lazy(() => import("./SignalChart"));
 
@@ -46,6 +46,7 @@ export function PhoneSection() {
 
 function Estimate({ fix }: { fix: Fix }) {
   const now = useNow();
+  const hasSectors = Boolean(useSituation("odds")?.sectors.length);
   return (
     <Stack gap="xs">
       <Alert
@@ -58,8 +59,9 @@ function Estimate({ fix }: { fix: Fix }) {
         <Text size="lg" fw={650} style={{ userSelect: "all" }}>
           {position(fix.place)}
         </Text>
-        {fix.sector ? `In sector ${fix.sector}` : "Outside every sector"}, and {percent(fix.chance, 0)} likely to be the
-        person's phone.
+        {fix.sector ? `In sector ${fix.sector}. ` : hasSectors && "Outside every sector. "}
+        It is {percent(fix.chance, 0)} likely to be the person's phone.
+        {!fix.pinned_down && isNarrow(fix) && " The region is small enough to start a team towards it."}
       </Alert>
       <Figures>
         <Figure label="95% radius">{distance(fix.radius_m)}</Figure>

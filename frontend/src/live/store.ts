@@ -16,6 +16,11 @@ export const useLive = create<LiveState>(() => ({ connection: "connecting", situ
 
 export const useSituation = <Part extends keyof Situation>(part: Part) => useLive((state) => state.situation[part]);
 
+const NARROW_M = 150;
+
+/** A fix can stay just short of pinned down for many minutes, and a team should not wait for that. */
+export const isNarrow = (fix: Schemas["PhoneFix"]) => fix.radius_m <= NARROW_M && fix.chance >= 0.5;
+
 /** The time in the incident, in milliseconds since 1970. It ticks every second. */
 export function useNow(): number {
   const [deviceTime, setDeviceTime] = useState(Date.now);

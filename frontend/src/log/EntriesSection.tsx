@@ -85,7 +85,7 @@ function EntryRow({ entry, isLatest, onCorrect }: RowProps) {
   const askToRetract = () =>
     confirm({
       title: "Retract this entry?",
-      consequence: `${entry.summary}. The map will be worked out again without it.`,
+      consequence: `${entry.summary}${entry.kind === "flight" ? ", with all its positions and readings" : ""}. The map will be worked out again without it.`,
       verb: "Retract",
       onConfirm: withdraw,
     });

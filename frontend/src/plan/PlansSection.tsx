@@ -49,7 +49,7 @@ export function PlansSection() {
 
 function Standing({ plan }: { plan: Plan }) {
   const improving = isUnfinished(useJobs(PLAN_JOBS).find((job) => job.id === plan.id));
-  if (plan.final && !plan.stale) return `POS ${percent(plan.pos, 0)}`;
+  if (plan.final && !plan.stale) return `POS ${percent(plan.pos)}`;
   const [label, colour] = plan.final ? ["Out of date", "yellow"] : improving ? ["Improving"] : ["Unfinished", "gray"];
   return (
     <Badge component="span" color={colour}>
@@ -82,6 +82,9 @@ function PlanDetails({ plan, plans }: { plan: Plan; plans: Plan[] }) {
         {canPlan && <SectionButton onClick={() => startFrom(plan)}>Plan again</SectionButton>}
       </Group>
       <Comparison plan={plan} others={plans.filter((other) => other !== plan)} />
+      {routes.some((route) => route.start_s > 0) && (
+        <Text size="sm">The flight time runs from first take-off to last landing, with battery changes.</Text>
+      )}
       {meanTimeS !== null && (
         <Text size="sm">If this plan finds the person, it takes {duration(meanTimeS)} on average.</Text>
       )}

@@ -88,7 +88,7 @@ function RouteSelect({ station: { id, name, assignment } }: { station: Station }
   const routes = plans.flatMap((plan) =>
     plan.routes.map((route) => ({
       value: `${plan.id}/${route.number}`,
-      label: `Plan ${plan.number}, route ${route.number}${plan.stale ? " (out of date)" : ""}`,
+      label: `Plan ${plan.number}: ${route.name}${plan.stale ? " (out of date)" : ""}`,
     })),
   );
   const value = assignment ? `${assignment.plan_id}/${assignment.route_number}` : "";

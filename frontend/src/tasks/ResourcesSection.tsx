@@ -7,6 +7,7 @@ import { useRetract } from "@/log/queries";
 import { confirm } from "@/ui/confirm";
 import { Dialog } from "@/ui/Dialog";
 import { EditForm } from "@/ui/EditForm";
+import { KM_H_PER_M_S } from "@/ui/format";
 import { IconButton } from "@/ui/IconButton";
 import { Loaded } from "@/ui/Loaded";
 import { NumberField } from "@/ui/NumberField";
@@ -14,7 +15,7 @@ import { Row, Rows } from "@/ui/Rows";
 import { Section, SectionButton } from "@/ui/Section";
 import { Term } from "@/ui/Term";
 import { addResource, type Resource, useResourceDefaults, useResources } from "./queries";
-import { describeResource, freeName, KM_H_PER_M_S, RESOURCE_TYPES, speedKmH } from "./words";
+import { describeResource, freeName, RESOURCE_TYPES, speedKmH } from "./words";
 
 export function ResourcesSection() {
   const resources = useResources();

@@ -1,8 +1,6 @@
 import type { Schemas } from "@/api/client";
-import { area, count, distance } from "@/ui/format";
+import { area, count, distance, KM_H_PER_M_S } from "@/ui/format";
 import type { Resource, Task } from "./queries";
-
-export const KM_H_PER_M_S = 3.6;
 
 /** `stem` begins the name that a new one is offered. */
 export const RESOURCE_TYPES: Record<Resource["type"], { label: string; stem: string }> = {

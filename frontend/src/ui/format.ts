@@ -1,4 +1,5 @@
 const LOCALE = "en-GB";
+export const KM_H_PER_M_S = 3.6;
 
 const decimal = (value: number, digits: number) =>
   value.toLocaleString(LOCALE, { minimumFractionDigits: digits, maximumFractionDigits: digits, useGrouping: false });

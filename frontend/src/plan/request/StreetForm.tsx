@@ -8,6 +8,7 @@ import { MapFiles } from "@/mapdata/MapFiles";
 import { useBase } from "@/mapdata/store";
 import { Fold } from "@/ui/Fold";
 import { Form } from "@/ui/Form";
+import { KM_H_PER_M_S } from "@/ui/format";
 import { MethodSelect } from "@/ui/MethodSelect";
 import { NumberField } from "@/ui/NumberField";
 import {
@@ -21,8 +22,6 @@ import {
 } from "./drafts";
 import { GroundField, ScaledField } from "./fields";
 import { Units } from "./Units";
-
-const KM_H_PER_M_S = 3.6;
 
 export function StreetForm({ onSent }: { onSent: () => void }) {
   const { streets: draft, sectorIds, edit } = useDrafts();

@@ -6,8 +6,8 @@ import { useSectors } from "@/sectors/queries";
 import { position } from "@/ui/format";
 import { type Plan, usePlans } from "../queries";
 
-export type AirRequest = Schemas["AirPlanRequest-Input"];
-export type StreetRequest = Schemas["StreetPlanRequest-Input"];
+type AirRequest = Schemas["AirPlanRequest-Input"];
+type StreetRequest = Schemas["StreetPlanRequest-Input"];
 
 /** Drones or searchers that are alike. `start` is a position as typed; empty, it is the last known point. */
 export interface Unit {
