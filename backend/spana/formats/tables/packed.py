@@ -77,6 +77,8 @@ class PackedColumn(Sequence[str]):
         fraction = bare[:, 20:]
         if not np.isin(bare[:, 19], (0, ord("."))).all() or not (_is_digit(fraction) | (fraction == 0)).all():
             return None
+        if ((bare[:, 19] == ord(".")) & ~fraction.any(axis=1)).any():
+            return None
         try:
             moments = bare.view(self._cells.dtype)[:, 0].astype("datetime64[us]")
         except ValueError:
