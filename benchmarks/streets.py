@@ -1,4 +1,4 @@
-"""Compares the street planners: `python -m benchmarks.streets thesis | towns | walking | command`."""
+"""Compares the street planners: `python -m benchmarks.streets generated | thesis | towns | walking | command`."""
 
 import csv
 import resource
@@ -20,11 +20,12 @@ from spana_models.landscape import Landscape, street_network
 from spana_models.landscape.model import Ways
 from spana_models.lost_person import simulate
 from spana_models.streets.field import Field, Walk, prepare_field
-from spana_models.streets.gnn_dqn import best_of_rollouts, follow_policy, network_policy
+from spana_models.streets.gnn_dqn import WEIGHTS, best_of_rollouts, follow_policy, network_policy
 from spana_models.streets.optimiser import optimise
 from spana_models.streets.patrol import best_rate_greedy, next_street_greedy
 from spana_models.streets.planners import describe_plan
 from spana_models.streets.problem import SEARCH_SPEED_M_S, People, Searcher, StreetProblem
+from spana_models.streets.training.episodes import validation_searches
 from spana_models.streets.views import FEATURES, View
 from spana_models.walkers import Walkers
 
@@ -37,7 +38,7 @@ PEOPLE = 20_000
 
 def one_feature(view: View) -> Floats:
     """No network: the street with the best discounted path beyond it, or else the one towards distant probability."""
-    choices = view.features[1:][view.parent[1:] == 0]
+    choices = view.features[view.choices]
     return np.asarray(choices[:, FEATURES.index("best path 400 m")] + 1e-3 * choices[:, FEATURES.index("towards 2 km")])
 
 
@@ -56,6 +57,20 @@ def show(title: str, rows: Sequence[Mapping[str, tuple[float, ...]]]) -> None:
     for name in rows[0]:
         figures = np.array([row[name] for row in rows]).T
         print(f"  {name:40}", *(f"{each.mean():8.3f} ± {each.std() / np.sqrt(len(each) - 1):.3f}" for each in figures))
+
+
+@app.command()
+def generated(searches: int = 160, weights: Path = WEIGHTS) -> None:
+    """One pass in generated towns that served neither to train the network nor to choose it."""
+    policies = {"one feature": one_feature, "gnn-dqn": network_policy(weights)}
+    fields = validation_searches(searches, first_town=2_000_000)
+    baseline = np.array([best_rate_greedy(field).found for field in fields])
+    print("Found over best-rate greedy: the geometric mean with its standard error, and the share of searches ahead")
+    for name, policy in policies.items():
+        logs = np.log([follow_policy(field, policy).found for field in fields] / baseline)
+        print(
+            f"  {name:20} {np.exp(logs.mean()):.3f} ± {logs.std() / np.sqrt(searches - 1):.3f} {np.mean(logs > 0):.0%}"
+        )
 
 
 def grid_search(designed: bool, rng: np.random.Generator) -> Field:

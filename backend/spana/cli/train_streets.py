@@ -1,7 +1,7 @@
 """`spana train streets`, which needs the `train` extra."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -19,13 +19,17 @@ _EXTRACT_RADIUS_M = 2500.0
 def streets(
     out: Annotated[Path, Option("-o", "--out", help="The ONNX file to write, for `spana plan streets --weights`.")],
     extracts: Annotated[list[Path] | None, Argument(help="OSM extracts to train on as well.")] = None,
-    towns: Annotated[int, Option(min=1, max=200, help="How many towns to generate.")] = 32,
-    updates: Annotated[int, Option(min=1, max=200_000, help="How long to learn: about 35 a second.")] = 20_000,
+    towns: Annotated[int, Option(min=1, max=200, help="How many towns to generate.")] = 48,
+    updates: Annotated[int, Option(min=1, max=1_000_000, help="How long to learn.")] = 14_000,
+    batch: Annotated[int, Option(min=8, max=16_384, help="The moves that each update learns from.")] = 128,
+    actors: Annotated[int, Option(min=1, max=64, help="Processes that play searches, each on one core.")] = 1,
+    device: Annotated[Literal["cpu", "cuda"], Option(help="Where the network learns.")] = "cpu",
     curve: Annotated[Path | None, Option(help="Draw the learning curve to this PNG.")] = None,
     infomax: Annotated[bool, Option(help="Pre-train the encoder with Deep Graph Infomax.")] = True,
     priorities: Annotated[bool, Option(help="Replay surprising moves more often.")] = True,
     return_steps: Annotated[int, Option(min=1, max=20, help="The n of n-step returns.")] = 5,
     checks: Annotated[int, Option(min=1, help="How often to score the network and save both files.")] = 10,
+    searches: Annotated[int, Option(min=1, max=2000, help="How many validation searches score it.")] = 16,
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Train the network of the gnn-dqn street planner."""
@@ -42,6 +46,8 @@ def streets(
     from spana.geo.frame import Frame
     from spana_models.streets.training.episodes import generated_towns, populate, validation_searches
 
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("torch finds no CUDA device. Leave out --device to train on the CPU.")
     torch.set_num_threads(1)
     tell("Preparing the towns")
     places, scores = [], []
@@ -50,8 +56,8 @@ def streets(
         places.append(populate(read_landscape(path, Frame(extent.lat, extent.lon), _EXTRACT_RADIUS_M), seed))
     places += generated_towns(range(towns))
 
-    settings = Settings(updates, infomax, priorities, return_steps, checks, seed)
-    for check, network in train(places, validation_searches(), settings):
+    settings = Settings(updates, batch, actors, device, infomax, priorities, return_steps, checks, seed)
+    for check, network in train(places, validation_searches(searches), settings):
         scores.append(check)
         export(network, out)
         if curve:

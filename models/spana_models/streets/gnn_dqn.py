@@ -11,7 +11,7 @@ from spana_models.networks import load_network
 from spana_models.progress import Progress, unwatched
 from spana_models.streets.field import Field, Walk
 from spana_models.streets.patrol import Patrol
-from spana_models.streets.views import FEATURES, Lookout, View, network_inputs
+from spana_models.streets.views import FEATURES, Lookout, View
 
 WEIGHTS = Path(__file__).with_name("gnn_dqn.onnx")
 
@@ -27,10 +27,10 @@ Policy = Callable[[View], Floats]
 def network_policy(weights: Path = WEIGHTS) -> Policy:
     try:
         network = load_network(weights)
-        network(**network_inputs(np.zeros((2, len(FEATURES)), np.float32), np.zeros(2, np.int64), np.array([2])))
+        network(features=np.zeros((2, len(FEATURES)), np.float32), parent=np.zeros(2, np.int64))
     except Exception as error:  # onnxruntime's errors have no other base in common.
         raise InputError(f"{weights} cannot be read as a network from `spana train streets`.") from error
-    return lambda view: network(**network_inputs(view.features, view.parent, np.array([len(view.parent)])))
+    return lambda view: network(features=view.features, parent=view.parent)[view.choices]
 
 
 def follow_policy(field: Field, policy: Policy, progress: Progress = unwatched) -> Patrol:

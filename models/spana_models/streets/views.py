@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
 from spana_models.arrays import Bools, Floats, Ints
@@ -23,9 +23,12 @@ FEATURES = (
     *("best path 100 m", "best path 400 m", "best path 1500 m", "all paths 400 m", "best rate", "best long rate"),
     *("found", "found per metre", "length", "distance", "towards 400 m", "towards 2 km", "level 400 m", "level 2 km"),
     *("passes", "ways out", "range left", "turns back", "is a choice"),
+    *("cheap side trips", "cheap tour", "dear side trips", "dear tour"),
+    *("district 200 m", "district 600 m", "slope 200 m", "slope 600 m"),
+    *("long range left", "way home", "rate left", "reach"),
 )
 _MOST_CHOICES = 8
-_STREETS_BEYOND = 3
+_STREETS_BEYOND = 6
 MOST_ROWS = 1 + _MOST_CHOICES * (1 + _STREETS_BEYOND)
 
 _TREE_NODES = 400
@@ -33,7 +36,14 @@ _HORIZONS_M = (100.0, 400.0, 1500.0, 400.0)
 _FAR_HORIZONS_M = (400.0, 2000.0)
 _FAR_CELL_M = 150.0
 _OUTLOOKS = 6
+_TOUR_PRICES = (0.3, 0.7)
+"""What a metre of a tour costs, as a share of what a metre of the best streets finds."""
+_DISTRICTS_M = (200.0, 600.0)
+_DISTRICT_CELL_M = 100.0
+_MOST_DISTRICT_CELLS = 200
 _MOST_EXTRA_PASSES = 2
+_PACING_PASSES = 12
+_LAST_RANGE_M = 300.0
 
 
 class View(NamedTuple):
@@ -43,13 +53,24 @@ class View(NamedTuple):
     parent: Ints
     streets: list[Walk]
 
+    @property
+    def choices(self) -> Ints:
+        """The row of each of `streets`."""
+        return np.flatnonzero(self.parent == 0)[1:]
+
 
 class _Scene(NamedTuple):
-    """`far[horizon, node]` is minus the log of the best unseen density anywhere, discounted by the way there."""
+    """`far[horizon, node]` is minus the log of the best unseen density anywhere, discounted by the way there.
+
+    `district[width, node]` is the unseen probability around a node, over that of the best district at the outset.
+    """
 
     at_junction: Bools
     rate: float
+    rate_left: float
     far: Floats
+    district: Floats
+    tours: Floats
     outlook: Floats
     features: Floats
     parent: Ints
@@ -70,15 +91,24 @@ class Lookout:
         self._links = sparse.vstack([back, np.ones((1, graph.node_count))], format="csr")
         self._links.resize(graph.node_count + 1, graph.node_count + 1)
 
+        node_m = np.zeros((graph.node_count, 2))
+        node_m[graph.steps.head] = graph.pieces.point_at(graph.pieces.span_m.ravel()[graph.steps.lane ^ 1])
+        corner_m = self.piece_m.min(axis=0)
+        self._grid_m = max(_DISTRICT_CELL_M, float((self.piece_m - corner_m).max()) / _MOST_DISTRICT_CELLS)
+        self._piece_at = np.rint((self.piece_m - corner_m) / self._grid_m).astype(np.int64).T
+        self._node_at = ((node_m - corner_m) / self._grid_m).T
+
         density, range_m = self._density(0), patrol.fleet.range_m.sum()
-        order = np.argsort(-density)
-        best = order[: np.searchsorted(np.cumsum(self._length_m[order]), range_m) + 1]
-        self.rate = max(float(np.average(density[best], weights=self._length_m[best])), 1e-15)
+        self.rate = max(self._best_rate(density, range_m), 1e-15)
+        self._best_district = self._districts(density).max(axis=1, keepdims=True).clip(1e-15)
         self._refresh_m, self._refreshed_m = max(400.0, float(range_m) / 100), -np.inf
         self._scene = _Scene(
             graph.at_junction,
             self.rate,
+            1.0,
             np.zeros((len(_FAR_HORIZONS_M), graph.node_count)),
+            np.zeros((len(_DISTRICTS_M), graph.node_count)),
+            np.zeros((_TREE_NODES, len(_TOUR_PRICES), 2)),
             np.zeros((_TREE_NODES, _OUTLOOKS)),
             np.zeros((MOST_ROWS, len(FEATURES)), np.float32),
             np.zeros(MOST_ROWS, np.int64),
@@ -89,8 +119,8 @@ class Lookout:
         self.patrol, self._refreshed_m = patrol, -np.inf
 
     def view(self, searcher: int) -> View | None:
-        """The searcher's choices, or None when the range allows no street."""
-        patrol, scene = self.patrol, self._scene
+        """The searcher's choices, or None when the range allows no street worth taking."""
+        patrol = self.patrol
         streets = patrol.streets_ahead(searcher)
         if not streets:
             return None
@@ -98,9 +128,12 @@ class Lookout:
             self._look_far(searcher)
         # Leaving out well-trodden streets guarantees that no policy paces the same two streets for ever.
         passes = [_passes(*patrol.state, searcher, street[0]) for street in streets]
+        # Back at the start, the last of the range may allow only a stub, which could be paced thousands of times.
+        if min(passes) > _PACING_PASSES and patrol.fleet.range_m[searcher] - patrol.used_m[searcher] < _LAST_RANGE_M:
+            return None
         streets = [each for each, n in zip(streets, passes, strict=True) if n <= min(passes) + _MOST_EXTRA_PASSES]
         last = patrol.paths[searcher][-1] if patrol.paths[searcher] else -1
-        scene.features[:], rows = 0, 1
+        scene, rows = self._scene, 1
         for street in streets[:_MOST_CHOICES]:
             path = np.array(street, np.int32)
             rows = _describe(*patrol.state, patrol.tree, scene, searcher, patrol.used_m[searcher], last, path, rows)
@@ -113,25 +146,32 @@ class Lookout:
         _count_unseen(patrol.field.sightings, patrol.tally, patrol.fleet.layer[searcher], time_s, unseen)
         return np.asarray(unseen / (self._length_m + 2 * patrol.field.problem.searchers[searcher].sight_m))
 
+    def _best_rate(self, density: Floats, range_m: float) -> float:
+        """The mean density of the best pieces that add up to `range_m`, wherever they lie."""
+        order = np.argsort(-density)
+        best = order[: np.searchsorted(np.cumsum(self._length_m[order]), range_m) + 1]
+        return float(np.average(density[best], weights=self._length_m[best]))
+
+    def _districts(self, density: Floats) -> Floats:
+        """The probability around each node, blurred over each of the widths."""
+        grid = np.zeros(self._piece_at.max(axis=1) + 1)
+        np.add.at(grid, tuple(self._piece_at), density * self._length_m)
+        blurred = (ndimage.gaussian_filter(grid, width_m / self._grid_m, mode="constant") for width_m in _DISTRICTS_M)
+        return np.array([ndimage.map_coordinates(each, self._node_at, order=1, mode="nearest") for each in blurred])
+
     def _look_far(self, searcher: int) -> None:
-        worth_m = np.bincount(self._cell, self._density(searcher) * self._length_m) / self.rate
+        unseen, left_m = self._density(searcher), (self.patrol.fleet.range_m - self.patrol.used_m).sum()
+        self._scene = self._scene._replace(
+            rate_left=self._best_rate(unseen, left_m) / self.rate,
+            district=self._districts(unseen) / self._best_district,
+        )
+        worth_m = np.bincount(self._cell, unseen * self._length_m) / self.rate
         density = (worth_m / (np.bincount(self._cell, self._length_m) + _FAR_CELL_M))[self._node_cell]
         nodes, ceiling = len(density), 10.0
         for far, horizon_m in zip(self._scene.far, _FAR_HORIZONS_M, strict=True):
             self._links.data[-nodes:] = horizon_m * (ceiling - np.log(density + 1e-9).clip(max=ceiling - 1))
             far[:] = csgraph.dijkstra(self._links, indices=nodes)[:nodes] / horizon_m - ceiling
         self._refreshed_m = self.patrol.used_m.sum()
-
-
-def network_inputs(features: Floats, parent: Ints, rows: Ints) -> dict[str, Floats | Ints]:
-    """Join views that are stacked in `features` and `parent`, with `rows` rows each, into one graph.
-
-    `edges` and `choices` have shape (2, n): a street's row, and the row it points to.
-    """
-    first = np.repeat(np.cumsum(rows) - rows, rows)
-    street = np.flatnonzero(np.arange(len(first)) != first)
-    edges = np.stack([street, (first + parent)[street]])
-    return {"features": features, "edges": edges, "choices": edges[:, parent[street] == 0]}
 
 
 @kernel_with(**INLINED)
@@ -170,6 +210,27 @@ def _look_ahead(tree: Tree, count: int, outlook: Floats, found: float, length_m:
             outlook[parent, k] = max(outlook[parent, k], outlook[entry, k])
 
 
+@kernel_with(**INLINED)
+def _price_tours(tree: Tree, count: int, tours: Floats, rate: float) -> None:
+    """For each entry and price, the profit in metres of the side trips that come back to it, and of the best tour.
+
+    A tour is a path onward with side trips along it. `tree.gain` must hold totals from the searcher.
+    """
+    for k in range(len(_TOUR_PRICES)):
+        for entry in range(count):
+            tours[entry, k, 0] = tours[entry, k, 1] = 0.0
+        # Until an entry's turn comes, its second figure is only what the best tour adds to the side trips.
+        for entry in range(count - 1, 0, -1):
+            tours[entry, k, 1] += tours[entry, k, 0]
+            parent = tree.parent[entry]
+            cost_m = _TOUR_PRICES[k] * (tree.away_m[entry] - tree.away_m[parent])
+            profit_m = (tree.gain[entry] - tree.gain[parent]) / rate - cost_m
+            trip_m = max(profit_m - cost_m + tours[entry, k, 0], 0.0)
+            tours[parent, k, 0] += trip_m
+            tours[parent, k, 1] = max(tours[parent, k, 1], profit_m + tours[entry, k, 1] - trip_m)
+        tours[0, k, 1] += tours[0, k, 0]
+
+
 @kernel_with(**HOT)
 def _describe(
     steps: Steps,
@@ -196,6 +257,7 @@ def _describe(
         count_step(steps, sightings, fleet, tally, searcher, step, used_m + along_m, -1)
         along_m += steps.length_m[step]
     _look_ahead(tree, count, scene.outlook, found, length_m)
+    _price_tours(tree, count, scene.tours, scene.rate)
 
     row, row_of = first_row, tree.child
     for entry in range(count):
@@ -226,7 +288,16 @@ def _describe(
         features[15] = (steps.first[node + 1] - steps.first[node] - 3) / 2
         left_m = fleet.range_m[searcher] - used_m - away_m - fleet.home_m[searcher, node]
         features[16] = math.exp(-max(left_m, 0.0) / 800)
-        features[17] = entry == 0 and last_step >= 0 and steps.lane[step] == steps.lane[last_step] ^ 1
+        features[17] = node == here if entry else last_step >= 0 and steps.lane[step] == steps.lane[last_step] ^ 1
         features[18] = entry == 0
+        for k in range(2):
+            features[19 + 2 * k] = math.log1p(scene.tours[entry, k, 0] / 50) / 2
+            features[20 + 2 * k] = math.log1p(scene.tours[entry, k, 1] / 50) / 2
+            features[23 + k] = 2 * math.sqrt(scene.district[k, node])
+            rise = math.log((scene.district[k, node] + 1e-3) / (scene.district[k, here] + 1e-3))
+            features[25 + k] = math.tanh(rise * _DISTRICTS_M[k] / (away_m + 20))
+        features[27] = 2 * math.exp(-max(left_m, 0.0) / 4000)
+        features[28] = 2 - 2 / (1 + fleet.home_m[searcher, node] / (max(left_m, 0.0) + 1))
+        features[29], features[30] = min(scene.rate_left, 3.0), math.log1p(min(tree.away_m[count - 1], 2000.0) / 300)
         row += 1
     return row

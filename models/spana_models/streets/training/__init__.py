@@ -1,1 +1,1 @@
-"""Trains the `gnn-dqn` planner. `network` and `loop` need the `train` extra."""
+"""Trains the `gnn-dqn` planner. All but `episodes` need the `train` extra."""

@@ -1,5 +1,6 @@
 """Searches to learn from: a town, simulated people in it, and one searcher."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +15,11 @@ from spana_models.streets.problem import People, Searcher, StreetProblem
 from spana_models.streets.views import Lookout
 
 _PEOPLE = 6000
-_HORIZON_S = 900.0
+_HORIZON_S = 1500.0
 _PRICE = 0.5
 """What a metre costs, as a share of what a metre of the best streets finds."""
+_DECISION_M = 1.0
+"""What a decision costs. Without it, pacing the shortest streets would be all but free."""
 _REWARD_UNIT_M = 100.0
 
 
@@ -42,9 +45,9 @@ def generated_towns(seeds: range) -> list[Town]:
     return [populate(generate_town(seed, size_m=4000, style=styles[seed % len(styles)]), seed) for seed in seeds]
 
 
-def validation_searches(count: int = 16) -> list[Field]:
-    """The same searches every time, in towns whose seeds training never reaches."""
-    towns, rng = generated_towns(range(1_000_000, 1_000_004)), np.random.default_rng(0)
+def validation_searches(count: int, first_town: int = 1_000_000) -> list[Field]:
+    """The same searches every time, eight to a town, in towns whose seeds training never reaches."""
+    towns, rng = generated_towns(range(first_town, first_town + math.ceil(count / 8))), np.random.default_rng(0)
     return [random_search(towns[number % len(towns)], rng) for number in range(count)]
 
 
@@ -98,5 +101,5 @@ class Episode:
         length_m = patrol.used_m[0] - before_m
         self.view = self._lookout.view(0)
         elapsed = length_m / patrol.fleet.speed_m_s[0] / _HORIZON_S
-        reward = (found / self._lookout.rate - _PRICE * length_m) / _REWARD_UNIT_M
+        reward = (found / self._lookout.rate - _PRICE * length_m - _DECISION_M) / _REWARD_UNIT_M
         return float(reward * np.exp(-elapsed / 2)), float(np.exp(-elapsed) if self.view else 0)

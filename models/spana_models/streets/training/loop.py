@@ -1,25 +1,33 @@
 """Double DQN with prioritised replay and n-step returns, after Kim (2024)."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
+from itertools import batched, chain
+from statistics import geometric_mean
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from spana_models.arrays import Floats
 from spana_models.streets.field import Field
-from spana_models.streets.patrol import best_rate_greedy
-from spana_models.streets.training.episodes import Episode, Town, random_search
+from spana_models.streets.training.actors import explore, over_best_rate, start_actors, weights_of
+from spana_models.streets.training.episodes import Town
 from spana_models.streets.training.network import QNetwork, pretrain
-from spana_models.streets.training.replay import Move, Replay
-from spana_models.streets.views import network_inputs
+from spana_models.streets.training.replay import Experience, Replay
+
+_STATES_KEPT = (100_000, 1_000_000)
 
 
 @dataclass(frozen=True)
 class Settings:
     updates: int
+    batch: int
+    actors: int
+    device: str
     infomax: bool
     priorities: bool
     return_steps: int
@@ -27,11 +35,16 @@ class Settings:
     seed: int
     infomax_updates: int = 150
     priority_skew: float = 0.5
-    searches: int = 6
-    """Searches run side by side; each takes one street per update."""
-    warm_up_rounds: int = 150
-    batch: int = 128
-    learning_rate: float = 2e-3
+    searches: int = 8
+    """How many searches an actor plays with one copy of the network."""
+    reuse: int = 4
+    """How often a state is drawn, on average."""
+    gap: float = 0.7
+    """Advantage learning (Bellemare et al., 2016): a worse choice loses this share of its regret once more.
+
+    One street is a small part of a search, so without it the differences between choices drown in the errors.
+    """
+    learning_rate: float = 1.5e-3
     target_every: int = 50
 
 
@@ -42,92 +55,65 @@ class Check(NamedTuple):
     over_best_rate: float
 
 
-class _Actor:
-    """Plays searches one after another and records them."""
-
-    def __init__(self, towns: list[Town], replay: Replay, rng: np.random.Generator) -> None:
-        self._towns, self._replay, self._rng = towns, replay, rng
-        self._recent: list[Move] = []
-        self._begin()
-
-    def _begin(self) -> None:
-        view = None
-        while view is None:
-            self._episode = Episode(random_search(self._towns[self._rng.integers(len(self._towns))], self._rng))
-            view = self._episode.view
-        self._streets, self.state = view.streets, self._replay.add_state(view)
-
-    def act(self, best_choice: int, exploration: float) -> None:
-        explores = self._rng.random() < exploration
-        choice = int(self._rng.integers(len(self._streets))) if explores else best_choice
-        self._recent.append(Move(self.state, choice, *self._episode.step(self._streets[choice])))
-        if view := self._episode.view:
-            self._streets, self.state = view.streets, self._replay.add_state(view)
-        else:
-            self._begin()
-        self._replay.settle(self._recent, self.state)
-
-
 def train(towns: list[Town], validation: list[Field], settings: Settings) -> Iterator[tuple[Check, QNetwork]]:
     """Yields the network as it stands at each check. The last check comes after the last update."""
+    actors = start_actors(settings.actors, towns)
+    try:
+        yield from _learn(actors, validation, settings)
+    finally:
+        actors.shutdown(cancel_futures=True)
+
+
+def _learn(actors: Executor, validation: list[Field], settings: Settings) -> Iterator[tuple[Check, QNetwork]]:
     torch.manual_seed(settings.seed)
-    rng = np.random.default_rng(settings.seed)
-    capacity = settings.searches * (settings.warm_up_rounds + settings.updates + 1)
-    replay = Replay(capacity, settings.return_steps, settings.priority_skew * settings.priorities)
-    actors = [_Actor(towns, replay, rng) for _ in range(settings.searches)]
-    network, baseline = QNetwork(), np.array([best_rate_greedy(field).found for field in validation])
+    rng, network = np.random.default_rng(settings.seed), QNetwork().to(settings.device)
+    capacity = int(np.clip(settings.updates * settings.batch // settings.reuse, *_STATES_KEPT))
+    replay = Replay(capacity, settings.priority_skew * settings.priorities, settings.device)
+
+    def order_searches(exploration: float) -> Future[Experience]:
+        seed = int(rng.integers(2**62))
+        return actors.submit(explore, weights_of(network), exploration, settings.searches, settings.return_steps, seed)
 
     # Random walks supply the first graphs, on which the encoder is pre-trained without rewards.
-    for _ in range(settings.warm_up_rounds):
-        for actor in actors:
-            actor.act(0, exploration=1)
-    batches = (
-        replay.inputs(rng.integers(replay.size, size=settings.batch))[0] for _ in range(settings.infomax_updates)
-    )
+    for walks in [order_searches(1) for _ in range(settings.actors)]:
+        replay.add(walks.result())
     if settings.infomax:
+        batches = (replay.graphs(replay.draw(settings.batch, 0)[0])[0] for _ in range(settings.infomax_updates))
         pretrain(network.encoder, batches)
 
     target, optimiser = deepcopy(network), torch.optim.Adam(network.parameters(), fused=True)
+    ordered, draws_left = deque[Future[Experience]](), settings.batch
     for update in range(1, settings.updates + 1):
         done = update / settings.updates
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * (1.02 - done)
-        states, weights = replay.draw(settings.batch, 0.4 + 0.6 * done, rng)
+        # Searches are taken in the order that they were asked for, so the actors' speed does not change the result.
+        while draws_left < settings.batch:
+            while len(ordered) <= 2 * settings.actors:
+                ordered.append(order_searches(max(0.02, 0.3 - done)))
+            played = ordered.popleft().result()
+            replay.add(played)
+            draws_left += settings.reuse * len(played.rows)
+        draws_left -= settings.batch
+        states, weights = replay.draw(settings.batch, 0.4 + 0.6 * done)
 
-        # The network picks the later choice and the target network values it. One pass also serves the actors.
+        # The network picks the later choice and the target network values it.
         with torch.no_grad():
-            inputs, outputs = replay.inputs(np.concatenate([[actor.state for actor in actors], replay.later[states]]))
-            best = network.rate(inputs).numpy()[outputs].argmax(axis=1)
-            later_value = target.rate(inputs).numpy()[outputs[np.arange(len(best)), best]][len(actors) :]
-        for actor, choice in zip(actors, best, strict=False):
-            actor.act(int(choice), exploration=max(0.05, 0.5 - 2 * done))
-
-        inputs, outputs = replay.inputs(states)
-        value = network.rate(inputs)[outputs[np.arange(len(states)), replay.choice[states]]]
-        wanted = torch.from_numpy(replay.earned[states] + replay.discount[states] * later_value)
-        losses = torch.nn.functional.huber_loss(value, wanted, reduction="none", delta=2.0)
+            later = replay.later[states]
+            graphs, first = replay.graphs(later)
+            later_value = target(*graphs)[replay.best_rows(later, first, network(*graphs))]
+            graphs, first = replay.graphs(states)
+            chosen, rated = first + replay.chosen[states], target(*graphs)
+            regret = rated[replay.best_rows(states, first, rated)] - rated[chosen]
+            wanted = replay.earned[states] + replay.discount[states] * later_value - settings.gap * regret
+        value = network(*graphs)[chosen]
         optimiser.zero_grad()
-        (torch.from_numpy(weights) * losses).mean().backward()
+        (weights * torch.nn.functional.huber_loss(value, wanted, reduction="none", delta=2.0)).mean().backward()
+        optimiser.param_groups[0]["lr"] = settings.learning_rate * (1.01 - done)
         optimiser.step()
-        replay.note_errors(states, (wanted - value).detach().numpy())
+        replay.note_errors(states, (wanted - value).detach())
 
         if update % settings.target_every == 0:
             target.load_state_dict(network.state_dict())
         if update * settings.checks % settings.updates < settings.checks:
-            yield Check(update, float(np.exp(np.log(_found(network, validation) / baseline).mean()))), network
-
-
-@torch.no_grad()
-def _found(network: QNetwork, fields: list[Field]) -> Floats:
-    """What the network finds in each search. They run in step, because one pass rates many views as fast as one."""
-    episodes = [Episode(field) for field in fields]
-    while playing := [(episode, episode.view) for episode in episodes if episode.view]:
-        views = [view for _, view in playing]
-        features, parent = (
-            np.concatenate([view.features for view in views]),
-            np.concatenate([view.parent for view in views]),
-        )
-        ratings = network.rate(network_inputs(features, parent, np.array([len(view.parent) for view in views]))).numpy()
-        ends = np.cumsum([len(view.streets) for view in views])
-        for (episode, view), rated in zip(playing, np.split(ratings, ends[:-1]), strict=True):
-            episode.step(view.streets[rated.argmax()])
-    return np.array([episode.patrol.found for episode in episodes])
+            shares = batched(validation, settings.searches, strict=False)
+            scores = actors.map(partial(over_best_rate, weights_of(network)), shares)
+            yield Check(update, geometric_mean(max(score, 1e-3) for score in chain.from_iterable(scores))), network

@@ -1,66 +1,109 @@
 """Prioritised replay of n-step returns (Schaul et al., 2016; Sutton and Barto, chapter 7)."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from spana_models.arrays import Floats, Ints
-from spana_models.streets.views import FEATURES, MOST_ROWS, View, network_inputs
+from spana_models.streets.training.network import Graphs
+from spana_models.streets.views import FEATURES, MOST_ROWS, View
 
 
 class Move(NamedTuple):
-    state: int
-    choice: int
+    """The row that was chosen in a view. The last move of a search has a discount of 0."""
+
+    view: View
+    row: int
     reward: float
     discount: float
 
 
+class Experience(NamedTuple):
+    """Stacked views, each with the row chosen there, the return over the next steps and the view after them."""
+
+    features: Floats
+    parent: Ints
+    rows: Ints
+    chosen: Ints
+    earned: Floats
+    discount: Floats
+    later: Ints
+
+
+def stack(views: Sequence[View]) -> tuple[Floats, Ints, Ints]:
+    """The features and parents of all rows, and the number of rows in each view."""
+    features, parents, _ = zip(*views, strict=True)
+    return np.concatenate(features), np.concatenate(parents), np.array([len(each) for each in parents])
+
+
+def experience(moves: Sequence[Move], steps: int) -> Experience:
+    """Add up returns over `steps` moves, in whole searches that follow one another."""
+    views, chosen, rewards, discounts = zip(*moves, strict=True)
+    earned, discount, later = np.zeros(len(moves)), np.ones(len(moves)), np.arange(len(moves))
+    for _ in range(steps):
+        earned, discount = earned + discount * np.take(rewards, later), discount * np.take(discounts, later)
+        later += discount > 0
+    features, parent, rows = stack(views)
+    return Experience(features.astype(np.float16), parent, rows, np.array(chosen), earned, discount, later)
+
+
 class Replay:
-    """Every view seen so far, with the choice made there, the return over the next steps and the state after them.
+    """The latest `capacity` states, kept on the device that learns from them.
 
     A state is drawn in proportion to its last error to the power `skew`; with 0, all are equally likely.
     """
 
-    def __init__(self, capacity: int, steps: int, skew: float) -> None:
-        self._steps, self._skew, self.size = steps, skew, 0
-        self._features = np.zeros((capacity, MOST_ROWS, len(FEATURES)), np.float16)
-        self._parent = np.zeros((capacity, MOST_ROWS), np.int8)
-        self._rows, self.choice, self.later = np.zeros((3, capacity), np.int64)
-        self.earned, self.discount = np.zeros((2, capacity), np.float32)
-        self._priority, self._highest = np.zeros(capacity), 1.0
+    def __init__(self, capacity: int, skew: float, device: str = "cpu") -> None:
+        self._skew, self._added = skew, 0
+        with torch.device(device):
+            self._features = torch.empty((capacity, MOST_ROWS, len(FEATURES)), dtype=torch.float16)
+            self._parent = torch.empty((capacity, MOST_ROWS), dtype=torch.int8)
+            self._rows, self.chosen, self.later = torch.zeros((3, capacity), dtype=torch.int64)
+            self.earned, self.discount = torch.zeros((2, capacity))
+            self._priority, self._highest = torch.zeros(capacity, dtype=torch.float64), torch.ones(())
+            self._row = torch.arange(MOST_ROWS)
 
-    def add_state(self, view: View) -> int:
-        state, rows = self.size, len(view.parent)
-        self._features[state, :rows], self._parent[state, :rows], self._rows[state] = view.features, view.parent, rows
-        self.size += 1
-        return state
+    def add(self, played: Experience) -> None:
+        """Overwrite the oldest states. A state's `later` one is younger, so it is never lost first."""
+        features, parent, rows, chosen, earned, discount, later = (
+            torch.as_tensor(each, device=self._row.device) for each in played
+        )
+        states = (self._added + torch.arange(len(rows), device=rows.device)) % len(self._rows)
+        state, row = self._places(rows)
+        self._features[states[state], row], self._parent[states[state], row] = features, parent.to(torch.int8)
+        self._rows[states], self.chosen[states], self.later[states] = rows, chosen, states[later]
+        self.earned[states], self.discount[states] = earned.float(), discount.float()
+        self._priority[states] = self._highest.double()
+        self._added += len(rows)
 
-    def settle(self, recent: list[Move], state_now: int) -> None:
-        """Take from `recent`, one episode's latest moves, those whose return is known, and make them ready to draw."""
-        while len(recent) >= self._steps or (recent and recent[-1].discount == 0):
-            earned, discount, first = 0.0, 1.0, recent[0]
-            for move in recent:
-                earned, discount = earned + discount * move.reward, discount * move.discount
-            self.choice[first.state], self.later[first.state] = first.choice, state_now
-            self.earned[first.state], self.discount[first.state] = earned, discount
-            self._priority[first.state] = self._highest
-            del recent[0]
-
-    def draw(self, count: int, correction: float, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    def draw(self, count: int, correction: float) -> tuple[Tensor, Tensor]:
         """States, and weights that undo the share `correction` of the bias in drawing them."""
-        total = np.cumsum(self._priority[: self.size])
-        states = np.searchsorted(total, (np.arange(count) + rng.random(count)) / count * total[-1], side="right")
+        total = self._priority[: self._added].cumsum(0)
+        shares = torch.arange(count, device=total.device) + total.new_empty(count).uniform_()
+        states = torch.searchsorted(total, shares / count * total[-1]).clamp(max=len(total) - 1)
         weights = self._priority[states] ** -correction
-        return states, (weights / weights.mean()).astype(np.float32)
+        return states, (weights / weights.mean()).float()
 
-    def note_errors(self, states: Ints, errors: Floats) -> None:
-        self._priority[states] = (np.abs(errors) + 0.05) ** self._skew
-        self._highest = max(self._highest, self._priority[states].max())
+    def note_errors(self, states: Tensor, errors: Tensor) -> None:
+        priority = (errors.abs() + 0.05) ** self._skew
+        self._priority[states], self._highest = priority.double(), self._highest.maximum(priority.max())
 
-    def inputs(self, states: Ints) -> tuple[dict[str, Floats | Ints], Ints]:
-        """The states as one graph, and for each a row of indices into the network's output, padded with the last."""
-        rows, parent = self._rows[states], self._parent[states]
-        used = np.arange(MOST_ROWS) < rows[:, None]
-        choices = (used & (parent == 0)).sum(axis=1) - 1
-        outputs = (np.cumsum(choices) - choices)[:, None] + np.minimum(np.arange(choices.max()), choices[:, None] - 1)
-        return network_inputs(self._features[states][used].astype(np.float32), parent[used], rows), outputs
+    def graphs(self, states: Tensor) -> tuple[Graphs, Tensor]:
+        """The states as one graph, and the row at which each begins."""
+        rows = self._rows[states]
+        state, row = self._places(rows)
+        place = states[state], row
+        return Graphs.join(self._features[place], self._parent[place], rows), rows.cumsum(0) - rows
+
+    def best_rows(self, states: Tensor, first: Tensor, ratings: Tensor) -> Tensor:
+        """The row of each state's best choice, given the `ratings` of their graph."""
+        is_choice = (self._parent[states] == 0) & (self._row > 0) & (self._row < self._rows[states, None])
+        rated = ratings[(first[:, None] + self._row) * is_choice]
+        return first + rated.masked_fill(~is_choice, -torch.inf).argmax(dim=1)
+
+    def _places(self, rows: Tensor) -> tuple[Tensor, ...]:
+        """For every row of stacked views, the number of its view and its number within that."""
+        return (self._row < rows[:, None]).nonzero(as_tuple=True)
