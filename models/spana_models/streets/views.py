@@ -98,10 +98,10 @@ class Lookout:
         self._piece_at = np.rint((self.piece_m - corner_m) / self._grid_m).astype(np.int64).T
         self._node_at = ((node_m - corner_m) / self._grid_m).T
 
-        density, range_m = self._density(0), patrol.fleet.range_m.sum()
+        density, range_m = self._density(0), float(patrol.fleet.range_m.sum())
         self.rate = max(self._best_rate(density, range_m), 1e-15)
         self._best_district = self._districts(density).max(axis=1, keepdims=True).clip(1e-15)
-        self._refresh_m, self._refreshed_m = max(400.0, float(range_m) / 100), -np.inf
+        self._refresh_m, self._refreshed_m = max(400.0, range_m / 100), -np.inf
         self._scene = _Scene(
             graph.at_junction,
             self.rate,
