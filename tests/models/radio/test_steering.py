@@ -101,7 +101,7 @@ def test_the_drone_gets_home_round_a_zone_with_its_reserve():
 
 
 def test_five_minutes_of_homing_beat_the_loudest_reading():
-    flights = (fly(Channel.random(seed), walks=False, estimator="field", policy="information") for seed in range(6))
+    flights = (fly(Channel.random(seed), walks=False, estimator="field", policy="information") for seed in range(24))
     error_m, loudest_m, right, _, _ = np.array([judge(*flight) for flight in flights]).T
     assert np.median(error_m) < min(25, np.median(loudest_m))
-    assert right.sum() >= 5
+    assert right.sum() >= 20
