@@ -37,12 +37,20 @@ class Inputs:
     def teams(self) -> int:
         return min(3 * self.scale, 10)
 
+    @property
+    def sectors(self) -> int:
+        return 15 * self.scale
+
+    @property
+    def proposal_radius_m(self) -> float:
+        return 2200 * math.sqrt(self.scale)
+
     def file(self, name: str) -> Path:
         return self.folder / name
 
 
 def _sectors_and_ratings(inputs: Inputs, rng: np.random.Generator) -> None:
-    count = 15 * inputs.scale
+    count = inputs.sectors
     half_m = 500 * math.sqrt(count)
     area = shapely.box(-half_m, -half_m, half_m, half_m)
     cells = shapely.voronoi_polygons(shapely.multipoints(rng.uniform(-half_m, half_m, (count, 2))), extend_to=area)

@@ -60,4 +60,4 @@ def requests(client: Any, inputs: Inputs) -> Steps:
     other = missing_for_an_hour(client)
     other.done(upload(other, inputs, "/map-files", "town.osm.pbf", role="streets"))
     other.situation()
-    yield "Propose sectors", lambda: other.done(other.post("/sectors/proposals", radius_m=2200 * inputs.scale**0.5))
+    yield "Propose sectors", lambda: other.done(other.post("/sectors/proposals", radius_m=inputs.proposal_radius_m))

@@ -194,7 +194,7 @@ def watch_search(screen, url):
     screen.press("Make a token")
     headers = {"Authorization": f"Bearer {screen.dialog.get_by_label('Token').input_value()}"}
     screen.press("Done")
-    screen.page.get_by_label("Route of Hawk 1").select_option(label="Plan 1, route 1")
+    screen.page.get_by_label("Route of Hawk 1").select_option(label="Plan 1: Drone 1, sortie 1")
 
     sectors_m = shapely.union_all(list(sector_shapes_m(screen).values()))
     phone_m = np.array([sectors_m.bounds[2] + 500, 0])

@@ -18,7 +18,7 @@ const style: Style = (palette) => {
       slot: "areas",
       type: "fill",
       filter: ["==", ["geometry-type"], "Polygon"],
-      paint: { "fill-color": colour, "fill-opacity": 0.14 },
+      paint: { "fill-color": colour, "fill-opacity": 0.08 },
     },
     halo: {
       slot: "routes",

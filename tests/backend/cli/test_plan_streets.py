@@ -115,7 +115,7 @@ def test_routes_follow_the_heading_on_which_the_person_left(town):
 
 
 def test_a_network_trained_on_an_extract_plans_routes(town, tmp_path):
-    pytest.importorskip("torch_geometric", reason="needs the train extra")
+    pytest.importorskip("spana_models.streets.training.network", reason="needs the train extra")
     weights, curve = tmp_path / "ours.onnx", tmp_path / "curve.png"
     options = town[0], "--towns", 1, "--updates", 1, "-o", weights, "--curve", curve
     trained = CliRunner().invoke(app, ["train", "streets", *map(str, options)], catch_exceptions=False)
