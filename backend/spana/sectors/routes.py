@@ -83,8 +83,10 @@ def _inside(state: IncidentState, shape_m: shapely.Geometry) -> dict[str, float]
 
 
 def describe_sector(state: IncidentState, sector: Record[Sector]) -> SectorRead:
-    ground_m, drawn_m = state.ground_m[sector.id], state.metres(sector.body.geometry)
-    visible_m = next((shape for shape in (ground_m, mend(drawn_m)) if not shape.is_empty), drawn_m.boundary)
+    visible_m = ground_m = state.ground_m[sector.id]
+    if ground_m.is_empty:
+        drawn_m = state.metres(sector.body.geometry)
+        visible_m = mend(drawn_m) or drawn_m.boundary
     return SectorRead(
         id=sector.id,
         revision=sector.revision,

@@ -1,8 +1,7 @@
 const LOCALE = "en-GB";
 export const KM_H_PER_M_S = 3.6;
 
-const decimal = (value: number, digits: number) =>
-  value.toLocaleString(LOCALE, { minimumFractionDigits: digits, maximumFractionDigits: digits, useGrouping: false });
+const decimal = (value: number, digits: number) => value.toFixed(digits);
 
 /** A probability as a percentage. It never rounds to 0% or 100%: no ground is ever certain or cleared. */
 export function percent(share: number, digits = 1): string {
@@ -46,6 +45,9 @@ export const count = (number: number, noun: string, plural = `${noun}s`) => `${n
 /** An identifier such as `temperate-flat` as words. Hyphens in ranges of numbers stay. */
 export const words = (identifier: string) => identifier.replace(/(?<=\D)[-_]/g, " ");
 
+const significant = (digits: number) =>
+  new Intl.NumberFormat(LOCALE, { style: "percent", maximumSignificantDigits: digits });
+const [TWO_DIGITS, THREE_DIGITS] = [significant(2), significant(3)];
+
 /** Probability per unit of area. It passes 100% where much of the probability lies in less than that unit. */
-export const density = (share: number) =>
-  share.toLocaleString(LOCALE, { style: "percent", maximumSignificantDigits: share < 0.1 ? 2 : 3 });
+export const density = (share: number) => (share < 0.1 ? TWO_DIGITS : THREE_DIGITS).format(share);
