@@ -19,9 +19,9 @@ class _Desk:
     def __init__(self, screen: Any, inputs: Inputs) -> None:
         self._screen, self._inputs = screen, inputs
 
-    def shown(self, pattern: str) -> None:
+    def shown(self, pattern: str) -> object:
         # Playwright's own waits look less and less often, up to a second apart.
-        self._screen.page.wait_for_function(
+        return self._screen.page.wait_for_function(
             "text => new RegExp(text).test(document.body.textContent)", arg=pattern, timeout=120_000
         )
 
