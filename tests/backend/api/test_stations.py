@@ -83,7 +83,7 @@ def test_a_row_that_is_wrong_in_itself_is_refused_and_the_rest_are_kept(incident
     ]
     receipt = post(incident.station()[1], [good, *wrong, good | {"rss_dbm": "loud"}, None])
     assert receipt["accepted"] == 1
-    causes = ["0, 0", "not on Earth", "future", "100 km", "rssi", "rss_dbm", "dictionary"]
+    causes = ["0, 0", "not on Earth", "future", "100 km", "rssi", "rss_dbm", "JSON object"]
     for index, (refusal, cause) in enumerate(zip(receipt["refused"], causes, strict=True), 1):
         assert refusal["index"] == index
         assert cause in refusal["reason"]
