@@ -145,10 +145,8 @@ class Backdrop:
 
     def name_places(self, first_near_mm: shapely.Geometry | None = None) -> None:
         """Name streets, waters and heights where there is room, those near a task first and otherwise the longest."""
-        chart, chosen = (
-            self._chart,
-            np.isin(self._layers, ("road", "street", "path", "waterway", "water", "bold_height")),
-        )
+        chart = self._chart
+        chosen = np.isin(self._layers, ("road", "street", "path", "waterway", "water", "bold_height"))
         chosen &= (self._names != "") & ~shapely.is_empty(self._shapes)
         shapes, layers, names = self._shapes[chosen], self._layers[chosen], self._names[chosen]
         is_far = first_near_mm is not None and ~shapely.dwithin(shapes, first_near_mm, 0.5)

@@ -27,6 +27,7 @@ def test_a_cone_is_ringed_at_its_heights(incident):
 
 def test_flat_ground_has_no_lines(incident):
     assert lines_of(incident, np.full(GRID.size, 12.0)) == {}
+    assert incident.request("GET", "/report").content.startswith(b"%PDF")
 
 
 def test_links_for_assessors_and_teams_get_the_same_map(server, incident):
