@@ -173,10 +173,11 @@ def debrief_three_teams(screen, tasks):
     open_debrief(screen, tracked["number"])
     screen.text("Upload a track").click()
     screen.upload("Choose the file", {"name": "dog.gpx", "mimeType": "text/xml", "buffer": lanes_through(tracked)})
-    expect(screen.figure("Earns credit")).to_have_text("2.0 km")
-    for _ in range(20):
+    # The walk is 2,050 m. How much its corners are cut depends on when its fixes fall on the clock.
+    expect(screen.figure("Earns credit")).to_have_text(re.compile(r"^(1\.9|2\.0) km$"))
+    for _ in range(60):
         screen.page.get_by_role("slider", name="End of the search").press("ArrowLeft")
-    expect(screen.figure("Earns credit")).to_have_text("1.9 km")
+    expect(screen.figure("Earns credit")).to_have_text(re.compile(r"^1\.[67] km$"))
     screen.check("kotka-5-track")
     screen.press("Save the debrief")
     expect(screen.section("Tasks")).to_contain_text("0 out, 5 debriefed")
