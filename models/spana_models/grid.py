@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from spana_models.arrays import Floats, Ints
+from spana_models.arrays import Bools, Floats, Ints
 
 Bounds = tuple[float, float, float, float]
 """West, south, east and north."""
@@ -78,3 +78,11 @@ class Raster:
         """The value of the cell under each point."""
         index = self.grid.index(xy_m)
         return np.where(index >= 0, self.values.ravel()[index], outside)
+
+    def cropped(self, keep: Bools) -> Raster:
+        """Zero outside the kept cells, and no larger than holds them."""
+        grid, rows, cols = self.grid, np.flatnonzero(keep.any(axis=1)), np.flatnonzero(keep.any(axis=0))
+        window = np.s_[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+        values = self.values[window] * keep[window]
+        west_m, south_m = grid.west_m + int(cols[0]) * grid.cell_m, grid.south_m + int(rows[0]) * grid.cell_m
+        return Raster(Grid(west_m, south_m, grid.cell_m, *values.shape), values)

@@ -164,7 +164,7 @@ def _deliver(plan: AirPlan, problem: AirProblem, frame: Frame, options: ExportOp
     from spana.formats.missions import export_plan, flight_plan
 
     export = export_plan(flight_plan(plan, problem, frame), options)
-    for line in (*_summary(plan), *plan.warnings, *export.notes):
+    for line in (*_summary(plan), *plan.warnings, *map(str, export.notes)):
         tell(line)
     if out is None:
         typer.echo(b"".join(export.files.values()), nl=False)

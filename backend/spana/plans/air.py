@@ -1,7 +1,6 @@
 """The job that plans drone routes on an incident's map."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import shapely
@@ -72,15 +71,14 @@ def _bounded_problem(
     db: Session, replayed: Replayed, request: AirPlanRequest, now_s: float
 ) -> tuple[AirProblem, list[str]]:
     """The map has no edge, so a request with no sectors and no limit is given one, and a note that says which."""
-    problem_on = partial(_problem, db, replayed, request, now_s)
     has_batteries = all(drone.endurance_min for drone in request.drones)
     if request.sector_ids:
-        return problem_on(chosen_ground_m(replayed.state, request.sector_ids)), []
+        return _problem(db, replayed, request, now_s, chosen_ground_m(replayed.state, request.sector_ids)), []
     if has_batteries and (request.sorties or not request.return_to_launch):
-        return problem_on(None), []
-    likeliest = problem_on(likeliest_ground(replayed.map.raster(now_s), OPEN_ENDED_SHARE))
+        return _problem(db, replayed, request, now_s, None), []
+    likeliest_m = likeliest_ground(replayed.map.raster(now_s), OPEN_ENDED_SHARE)
     if not has_batteries:
-        return likeliest, [
+        return _problem(db, replayed, request, now_s, likeliest_m), [
             f"Only the likeliest ground, with {OPEN_ENDED_SHARE:.0%} of the map, is searched or counted in POS. "
             "To search more, choose sectors or give battery times."
         ]
@@ -88,7 +86,9 @@ def _bounded_problem(
         f"There are about enough sorties for the likeliest {OPEN_ENDED_SHARE:.0%} of the map. "
         "To search more, plan again and give the number of sorties."
     )
-    return replace(problem_on(None), sorties=muster(likeliest).turns), [note]
+    whole = _problem(db, replayed, request, now_s, None)
+    likeliest = replace(whole, probability=within(whole.probability, likeliest_m), silent=None)
+    return replace(whole, sorties=muster(likeliest).turns), [note]
 
 
 def _problem(

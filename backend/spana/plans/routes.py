@@ -7,6 +7,7 @@ from pydantic import Field
 
 from spana.api.access import CoordinatorWriter, Db, ViewedState, Viewer
 from spana.api.uploads import download
+from spana.formats.missions import PilotNote
 from spana.formats.missions.flights import DjiModel, Firmware, Format
 from spana.jobs.service import JobRead, submit_as
 from spana.plans import store
@@ -29,7 +30,7 @@ class ExportChoice(Model):
 
 class ExportPreview(Model):
     files: list[str]
-    notes: list[str]
+    notes: list[PilotNote]
     """What the pilot must know before flying."""
 
 

@@ -2901,7 +2901,7 @@ export interface components {
              * Notes
              * @description What the pilot must know before flying.
              */
-            notes: string[];
+            notes: components["schemas"]["PilotNote"][];
         };
         /** Fault */
         Fault: {
@@ -3347,6 +3347,18 @@ export interface components {
              * @default 200
              */
             radius_m: number;
+        };
+        /**
+         * PilotNote
+         * @description A note on one `file`, or on all of them.
+         */
+        PilotNote: {
+            /** Text */
+            text: string;
+            /** File */
+            file: string | null;
+            /** Warning */
+            warning: string | null;
         };
         /** PlanRead */
         PlanRead: {

@@ -2,7 +2,7 @@ import { Button, Group, Text } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import { useProgress } from "@/handover/queries";
 import { useIncident } from "@/incident/context";
-import { isNarrow, useSituation } from "@/live/store";
+import { isNarrow, usePinnedDown, useSituation } from "@/live/store";
 import { usePlans } from "@/plan/queries";
 import { useRounds } from "@/ratings/queries";
 import { useSectors } from "@/sectors/queries";
@@ -25,6 +25,7 @@ function useNextStep(): [TabName, string] | undefined {
   const progress = useProgress().data;
   const routesToGive = useRoutesToGive();
   const phone = useSituation("phones")?.[0];
+  const pinnedDown = usePinnedDown();
   const drones = useSituation("drones")?.filter((drone) => drone.task_id === null);
   const odds = useSituation("odds");
   if (!sectors || !rounds || !plans || !tasks || !resources || !progress) return undefined;
@@ -36,7 +37,7 @@ function useNextStep(): [TabName, string] | undefined {
   if (progress.closure && isCoordinator && tasks.some(isOpen))
     return ["tasks", "The incident is closed. Call in the teams that are still out."];
   if (progress.closure) return undefined;
-  if (phone?.pinned_down) return ["live", "The phone is located. Send a team."];
+  if (pinnedDown) return ["live", "The phone is located. Send a team."];
   if (overdue && isCoordinator) return ["tasks", `${overdue.resource.name} is overdue. Call them.`];
   if (phone && isNarrow(phone)) return ["live", "Start a team towards the phone, and keep a drone on it."];
   if (phone) return ["live", "The phone has been heard. Keep a drone on it."];

@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { IconCurrentLocation } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, send } from "@/api/client";
+import { api, hasStatus, send } from "@/api/client";
 import type { LatLon } from "@/map/geometry";
 import { startTool } from "@/map/tools/store";
 import { confirm } from "@/ui/confirm";
@@ -17,7 +17,11 @@ const read = (text: string, near: LatLon | null) => send(api.POST("/api/v1/posit
 export function useReadPosition(): (text: string) => Promise<LatLon> {
   const near = useIncident().last_known_point;
   return async (text) => {
-    const { lat, lon, query } = await read(text, near);
+    const tryAgain = new Error(`Check the position “${text.trim()}”, and try again.`);
+    const { lat, lon, query } = await read(text, near).catch((cause: unknown) => {
+      // The field itself says why.
+      throw hasStatus(cause, 422) ? tryAgain : cause;
+    });
     return new Promise((resolve, reject) => {
       if (!query) return resolve({ lat, lon });
       confirm({
@@ -25,7 +29,7 @@ export function useReadPosition(): (text: string) => Promise<LatLon> {
         consequence: query,
         verb: "Use it as typed",
         onConfirm: () => resolve({ lat, lon }),
-        onClose: () => reject(new Error("Check the position, and try again.")),
+        onClose: () => reject(tryAgain),
       });
     });
   };

@@ -1,9 +1,12 @@
-import { useMemo } from "react";
-import { feature } from "@/map/geometry";
+import { useEffect, useEffectEvent, useMemo } from "react";
+import { useMap } from "@/map/context";
+import { cornersOf, feature } from "@/map/geometry";
 import { type Style, useFeatures } from "@/map/layers";
 import { LegendEntry } from "@/map/Legend";
 import { usePalette } from "@/map/palette";
 import { PlaceMarker } from "@/map/PlaceMarker";
+import { zoomTo } from "@/map/store";
+import { useTool } from "@/map/tools/store";
 import { useSituation } from "./store";
 
 const style: Style = ({ phone, halo }) => ({
@@ -26,6 +29,18 @@ export function PhoneLayer() {
     [phones],
   );
   useFeatures("phone", regions, style);
+
+  // A phone that is heard out of view widens the view, once, unless something is being drawn.
+  const map = useMap();
+  const best = phones?.[0];
+  const isHeard = best !== undefined;
+  const reveal = useEffectEvent(() => {
+    const view = map.getBounds();
+    if (best && !view.contains(best.place) && !useTool.getState().tool)
+      zoomTo([best.region95, ...cornersOf(view.toArray().flat())]);
+  });
+  useEffect(() => reveal(), [isHeard]);
+
   if (!phones?.length) return null;
   return (
     <>

@@ -7,7 +7,7 @@ import { Figure, Figures } from "@/ui/Figures";
 import { distance, duration, percent, position } from "@/ui/format";
 import { Row, Rows } from "@/ui/Rows";
 import { Section, SectionButton } from "@/ui/Section";
-import { isNarrow, useNow, useSituation } from "./store";
+import { isNarrow, useNow, usePinnedDown, useSituation } from "./store";
 
 const SignalChart = lazy(() => import("./SignalChart"));
 
@@ -46,22 +46,23 @@ export function PhoneSection() {
 
 function Estimate({ fix }: { fix: Fix }) {
   const now = useNow();
+  const pinnedDown = usePinnedDown();
   const hasSectors = Boolean(useSituation("odds")?.sectors.length);
   return (
     <Stack gap="xs">
       <Alert
         p="sm"
         aria-live="off"
-        color={fix.pinned_down ? "teal" : "yellow"}
-        icon={fix.pinned_down ? <IconFocus2 /> : <IconAntennaBars5 />}
-        title={fix.pinned_down ? "Pinned down. Send a team." : "Heard, but not yet pinned down"}
+        color={pinnedDown ? "teal" : "yellow"}
+        icon={pinnedDown ? <IconFocus2 /> : <IconAntennaBars5 />}
+        title={pinnedDown ? "Pinned down. Send a team." : "Heard, but not yet pinned down"}
       >
         <Text size="lg" fw={650} style={{ userSelect: "all" }}>
           {position(fix.place)}
         </Text>
         {fix.sector ? `In sector ${fix.sector}. ` : hasSectors && "Outside every sector. "}
         It is {percent(fix.chance, 0)} likely to be the person's phone.
-        {!fix.pinned_down && isNarrow(fix) && " The region is small enough to start a team towards it."}
+        {!pinnedDown && isNarrow(fix) && " The region is small enough to start a team towards it."}
       </Alert>
       <Figures>
         <Figure label="95% radius">{distance(fix.radius_m)}</Figure>

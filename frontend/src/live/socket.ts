@@ -1,6 +1,6 @@
 import { api, type Schemas, send } from "@/api/client";
 import { refetch } from "@/incident/context";
-import { useLive } from "./store";
+import { showSituation, useLive } from "./store";
 
 /** The server sends a heartbeat every 5 s. A link that is silent for three of them is dead, though not closed. */
 const SILENCE_MS = 16_000;
@@ -11,7 +11,7 @@ function receive(incidentId: string, message: Schemas["SocketMessage"]) {
     case "changed":
       return void refetch(incidentId, message.topic);
     case "situation":
-      return useLive.setState(({ situation }) => ({ situation: { ...situation, ...message.situation } }));
+      return showSituation(message.situation);
     case "heartbeat":
       return useLive.setState({ connection: "live", clockAheadMs: Date.parse(message.now) - Date.now() });
   }
@@ -36,7 +36,7 @@ export function watchIncident(incidentId: string): () => void {
     const params = { path: { incident_id: incidentId } };
     const situation = await send(api.GET("/api/v1/incidents/{incident_id}/situation", { params })).catch(() => null);
     if (stopped || useLive.getState().connection === "live") return;
-    if (situation) useLive.setState({ situation });
+    if (situation) showSituation(situation);
     await refetch(incidentId, situation ? undefined : "incident");
   }
 

@@ -2,7 +2,7 @@ import { Alert, Button, Checkbox, Group, List, NativeSelect, Stack, Text } from 
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { IconDownload } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, saveFile, send } from "@/api/client";
+import { api, saveFile, type Schemas, send } from "@/api/client";
 import type { operations } from "@/api/schema.gen";
 import { useIncident } from "@/incident/context";
 import { Dialog } from "@/ui/Dialog";
@@ -133,7 +133,7 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
               </Text>
               <List size="sm" spacing="xs">
                 {notes.map((note) => (
-                  <Note key={note} note={note} files={files} />
+                  <Note key={note.file ?? note.text} note={note} />
                 ))}
               </List>
             </section>
@@ -152,10 +152,7 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
   );
 }
 
-/** A note on one file begins with its name, and ends with any warning. Each gets a line of its own. */
-function Note({ note, files }: { note: string; files: string[] }) {
-  const file = files.find((name) => note.startsWith(`${name}: `));
-  const [settings, warning] = note.slice(file ? file.length + 2 : 0).split("WARNING: ");
+function Note({ note: { file, text, warning } }: { note: Schemas["PilotNote"] }) {
   return (
     <List.Item>
       {file && (
@@ -163,7 +160,7 @@ function Note({ note, files }: { note: string; files: string[] }) {
           {file}
         </Text>
       )}
-      {settings}
+      {text}
       {warning && (
         <Alert color="yellow" role="note" p={6} mt={4}>
           <b>Warning:</b> {warning}

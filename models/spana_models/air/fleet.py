@@ -11,7 +11,7 @@ from spana_models.air.flight import Slot
 from spana_models.air.heights import BAND_M, TOLERANCE_M
 from spana_models.air.problem import FULL_COVERAGE, MAX_SORTIES, AirProblem, NothingToSearchError
 from spana_models.errors import InputError
-from spana_models.grid import Grid, Raster
+from spana_models.grid import Raster
 
 LOWEST_STACKED_M = 20.0
 MAX_SEARCH_M = 10_000_000
@@ -127,11 +127,7 @@ def stack_heights(problem: AirProblem) -> tuple[list[float], float]:
 
 
 def _cropped(raster: Raster) -> Raster:
-    grid = raster.grid
-    rows, cols = (np.flatnonzero(raster.values.any(axis=axis)) for axis in (1, 0))
-    values = raster.values[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1].astype(np.float64)
-    west_m, south_m = grid.west_m + int(cols[0]) * grid.cell_m, grid.south_m + int(rows[0]) * grid.cell_m
-    return Raster(Grid(west_m, south_m, grid.cell_m, *values.shape), values)
+    return Raster(raster.grid, raster.values.astype(np.float64)).cropped(raster.values != 0)
 
 
 def _in_range(probability: Raster, slots: list[Slot]) -> Raster:

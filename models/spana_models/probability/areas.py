@@ -11,14 +11,6 @@ from spana_models.probability.hypotheses import cells_in
 _SPECK_SHARE = 0.02
 
 
-def _cropped(raster: Raster, keep: Bools) -> Raster:
-    """Zero outside the kept cells, and no larger than holds them."""
-    grid, rows, cols = raster.grid, np.flatnonzero(keep.any(axis=1)), np.flatnonzero(keep.any(axis=0))
-    values = (raster.values * keep)[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
-    west_m, south_m = grid.west_m + cols[0] * grid.cell_m, grid.south_m + rows[0] * grid.cell_m
-    return Raster(Grid(float(west_m), float(south_m), grid.cell_m, *values.shape), values)
-
-
 def _covered(grid: Grid, ground_m: shapely.Geometry) -> Bools:
     keep = np.zeros(grid.size, np.bool_)
     keep[cells_in(grid, ground_m)] = True
@@ -28,7 +20,7 @@ def _covered(grid: Grid, ground_m: shapely.Geometry) -> Bools:
 
 
 def within(raster: Raster, ground_m: shapely.Geometry) -> Raster:
-    return _cropped(raster, _covered(raster.grid, ground_m))
+    return raster.cropped(_covered(raster.grid, ground_m))
 
 
 def likeliest_ground(raster: Raster, share: float) -> shapely.Geometry:

@@ -203,11 +203,14 @@ def test_dji_flies_on_when_a_straight_return_could_cross_a_zone(hilly, open_grou
 
 @pytest.mark.parametrize("format", FLIGHT_FORMATS)
 def test_notes_give_the_height_reference_the_fence_and_the_lost_link_dangers(hilly, format):
-    notes = " ".join(export(hilly, format).notes)
+    *_, last = written = export(hilly, format).notes
+    assert last.file.endswith(format)
+    assert "cross a no-fly zone" in last.warning
+    notes = " ".join(map(str, written))
     assert "Heights are above the launch point" in notes
     assert ("carries no geofence" in notes) == (format != "plan")
     assert "150 m" in notes
-    assert "cross a no-fly zone" in notes
+    assert "WARNING: A straight return" in notes
     assert "ceiling 120 m" in notes
 
 
@@ -215,7 +218,7 @@ def test_notes_give_the_height_reference_the_fence_and_the_lost_link_dangers(hil
 def test_unknown_terrain_must_be_accepted(open_ground, format):
     with pytest.raises(InputError, match="Terrain is unknown"):
         export(open_ground, format)
-    assert "Terrain is unknown" in export(open_ground, format, accept_unknown_terrain=True).notes[0]
+    assert "Terrain is unknown" in export(open_ground, format, accept_unknown_terrain=True).notes[0].text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Air plans as files that drones fly and maps show."""
 
+from spana.formats.missions.briefing import PilotNote
 from spana.formats.missions.convert import flight_plan
 from spana.formats.missions.export import FLIGHT_FORMATS, FORMATS, Export, check_options, export_plan
 from spana.formats.missions.flights import ExportOptions, FlightPlan, FlightSortie
@@ -11,6 +12,7 @@ __all__ = [
     "ExportOptions",
     "FlightPlan",
     "FlightSortie",
+    "PilotNote",
     "check_options",
     "export_plan",
     "flight_plan",

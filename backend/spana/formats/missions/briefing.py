@@ -1,6 +1,7 @@
 """What the pilot has to know and set, which the files themselves cannot say."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from spana.formats.missions.flights import ExportOptions, FlightPlan, Mission
 from spana.formats.missions.wpml import return_height_m
@@ -10,15 +11,35 @@ _ARDUPILOT_FENCE_CORNERS = 70
 _USUAL_HEIGHT_LIMIT_M = 100
 
 
-def flight_notes(plan: FlightPlan, missions: Mapping[str, Mission], options: ExportOptions) -> Iterator[str]:
+@dataclass(frozen=True)
+class PilotNote:
+    """A note on one `file`, or on all of them."""
+
+    text: str
+    file: str | None = None
+    warning: str | None = None
+
+    def __str__(self) -> str:
+        parts = self.file and f"{self.file}:", self.text, self.warning and f"WARNING: {self.warning}"
+        return " ".join(filter(None, parts))
+
+
+def flight_notes(plan: FlightPlan, missions: Mapping[str, Mission], options: ExportOptions) -> Iterator[PilotNote]:
     """Notes on all the files, then one on each. `missions` are keyed by file name."""
+    yield from map(PilotNote, _general_notes(plan, list(missions.values()), options))
+    for name, mission in missions.items():
+        warning = " ".join(_lost_link_warning(mission, plan, options))
+        yield PilotNote(" ".join(_settings(mission, options)), name, warning or None)
+
+
+def _general_notes(plan: FlightPlan, missions: list[Mission], options: ExportOptions) -> Iterator[str]:
     if not plan.terrain_known:
         yield UNKNOWN_TERRAIN
     yield (
         "Heights are above the launch point, not above sea level or the ground below. Take off from the planned "
         "point only. Trees, masts and wires are not allowed for."
     )
-    yield _fence_note(list(missions.values()), options)
+    yield _fence_note(missions, options)
     if len(missions) > len(plan.sorties):
         yield "Sorties over the waypoint cap are cut into parts. Each part is a whole flight: give it a full battery."
     if any(sortie.camera for sortie in plan.sorties):
@@ -26,8 +47,6 @@ def flight_notes(plan: FlightPlan, missions: Mapping[str, Mission], options: Exp
         yield f"{aim}. Start the recording yourself."
     if options.format == "kmz":
         yield f"The files are for DJI Pilot 2 and the {options.dji_model.upper()}. DJI Fly does not import them."
-    for name, mission in missions.items():
-        yield f"{name}: {' '.join(_mission_note(mission, plan, options))}"
 
 
 def _fence_note(missions: list[Mission], options: ExportOptions) -> str:
@@ -45,7 +64,7 @@ def _fence_note(missions: list[Mission], options: ExportOptions) -> str:
     return f"The geofence is in the file. Check that FENCE_ENABLE is on and FENCE_TYPE includes polygons.{crowded}"
 
 
-def _mission_note(mission: Mission, plan: FlightPlan, options: ExportOptions) -> Iterator[str]:
+def _settings(mission: Mission, options: ExportOptions) -> Iterator[str]:
     sortie, lost_link = mission.sortie, mission.safety.lost_link
     lon, lat = sortie.home
     elevation = "" if sortie.home_elevation_m is None else f" ({sortie.home_elevation_m:.0f} m above sea level)"
@@ -66,7 +85,9 @@ def _mission_note(mission: Mission, plan: FlightPlan, options: ExportOptions) ->
     if (top_m := max(*heights_m, lost_link.height_m)) >= _USUAL_HEIGHT_LIMIT_M:
         yield f"The aircraft's own height limit must be over {top_m:.0f} m."
 
-    dangers = []
+
+def _lost_link_warning(mission: Mission, plan: FlightPlan, options: ExportOptions) -> Iterator[str]:
+    lost_link, dangers = mission.safety.lost_link, []
     if lost_link.crosses_no_fly:
         dangers.append("cross a no-fly zone")
     if lost_link.over_ceiling:
@@ -76,7 +97,7 @@ def _mission_note(mission: Mission, plan: FlightPlan, options: ExportOptions) ->
     if mission.return_crosses_void:
         dangers.append("cross ground of unknown height")
     if dangers:
-        yield f"WARNING: a straight return can {' and '.join(dangers)}."
+        yield f"A straight return can {' and '.join(dangers)}."
     if mission.flies_on_without_link:
         action = "The file has the drone" if options.format == "kmz" else "Set the drone to"
         yield f"{action} fly on if the link is lost."

@@ -9,7 +9,7 @@ import numpy as np
 
 from spana.formats.missions import mavlink, wpml
 from spana.formats.missions.archive import zipped
-from spana.formats.missions.briefing import UNKNOWN_TERRAIN, flight_notes
+from spana.formats.missions.briefing import UNKNOWN_TERRAIN, PilotNote, flight_notes
 from spana.formats.missions.flights import DjiModel, ExportOptions, Firmware, FlightPlan, FlightSortie, Format, Mission
 from spana.formats.missions.splitting import split_sortie
 from spana.formats.routes import Route, write_routes
@@ -35,7 +35,7 @@ class Export:
 
     name: str
     files: dict[str, bytes]
-    notes: list[str]
+    notes: list[PilotNote]
 
     def download(self) -> tuple[str, str, bytes]:
         """The name, media type and content of the only file, or of a zip of them all with the notes."""
@@ -126,7 +126,9 @@ def _overview(plan: FlightPlan, options: ExportOptions, name: str) -> Export:
     }
     content = write_routes(list(map(_route, plan.sorties)), options.format, title=options.name, properties=about)
     notes = [f"A .{options.format} file is for maps, not autopilots: it has no take-off, speed or geofence."]
-    return Export(name, {f"{name}.{options.format}": content}, [*notes, heights] if plan.terrain_known else notes)
+    if plan.terrain_known:
+        notes.append(heights)
+    return Export(name, {f"{name}.{options.format}": content}, list(map(PilotNote, notes)))
 
 
 def _route(sortie: FlightSortie) -> Route:

@@ -32,7 +32,8 @@ function Preparation() {
 export function NewPlanSection() {
   const placed = useIncident().last_known_point !== null;
   const plans = usePlans().data;
-  const busy = useJobs(PLAN_JOBS).some(isUnfinished);
+  const jobs = useJobs(PLAN_JOBS);
+  const busy = jobs.some(isUnfinished);
   const { open, kind, edit } = useDrafts();
   const top = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -44,7 +45,8 @@ export function NewPlanSection() {
   if (!placed) return <Section title={TITLE} hint="Place the last known point first." />;
   if (!plans) return null;
 
-  const canClose = plans.length > 0 || busy;
+  // News that a job is done can come just before its plan does.
+  const canClose = plans.length > 0 || busy || jobs[0]?.state === "done";
   const showForm = open || !canClose;
   const onSent = () => {
     showPlan(undefined);
