@@ -11,10 +11,13 @@ import shapely
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from spana.clues.routes import ClueRead, describe_clue
-from spana.handover.routes import Progress, describe_progress
+from spana.clues.schemas import ClueRead
+from spana.clues.service import describe_clue
+from spana.handover.schemas import Progress
+from spana.handover.service import describe_progress
 from spana.log.entries import Clue, LastKnownPoint, Sector, Task
-from spana.log.routes import EntryRead, describe_entry
+from spana.log.schemas import EntryRead
+from spana.log.service import describe_entry
 from spana.log.state import IncidentState
 from spana.server.errors import ConflictError
 from spana.server.tables import Incident, Snapshot

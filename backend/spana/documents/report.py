@@ -13,7 +13,7 @@ from spana.documents.schemas import PrintChoice
 from spana.documents.typeset import SHORTER_MM, person_facts, typeset
 from spana.documents.wording import percent
 from spana.geo.positions import Position, format_position
-from spana.log.routes import EntryRead
+from spana.log.schemas import EntryRead
 from spana.server.fields import Place
 from spana.tasks.schemas import TaskRead
 

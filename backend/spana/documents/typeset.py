@@ -10,7 +10,7 @@ import typst
 
 from spana.documents.case_file import CaseFile
 from spana.documents.schemas import PrintChoice
-from spana.incidents.routes import describe_person
+from spana.incidents.service import describe_person
 
 TEMPLATES = Path(__file__).with_name("templates")
 SHORTER_MM = {"a4": 0.0, "letter": 18.0}

@@ -1,6 +1,6 @@
 """Numbers and records in words, the same on paper and in exported files."""
 
-from spana.clues.routes import ClueRead
+from spana.clues.schemas import ClueRead
 from spana.log.entries import Resource
 from spana.tasks.schemas import TaskRead
 

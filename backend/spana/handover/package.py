@@ -18,7 +18,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from spana.formats.archive import read_member
-from spana.incidents.routes import IncidentCreate
+from spana.incidents.schemas import IncidentCreate
 from spana.incidents.service import open_incident
 from spana.log.batches import ROW
 from spana.log.entries import BODY, MapFile

@@ -1,73 +1,22 @@
 """Periods, closing, handing over and erasing."""
 
-from datetime import datetime
-from typing import Literal
-
 from fastapi import APIRouter, Response
-from sqlalchemy.orm import Session
 
 from spana.api.access import Coordinator, CoordinatorWriter, CurrentAccount, Db, ViewedState
 from spana.api.uploads import IncidentUpload, download
 from spana.handover import erasure
 from spana.handover.package import pack_incident, unpack_incident
+from spana.handover.schemas import ClosureCreate, Confirmation, PeriodCreate, Progress
+from spana.handover.service import describe_progress
 from spana.incidents.members import set_role
-from spana.incidents.routes import IncidentListed, list_entry
-from spana.log.entries import Closure, Erasure, Period
-from spana.log.notes import keep_note, read_note
-from spana.log.state import IncidentState
+from spana.incidents.schemas import IncidentListed
+from spana.incidents.service import list_entry
+from spana.log.entries import Closure, Period
+from spana.log.notes import keep_note
 from spana.server.errors import ConflictError
-from spana.server.fields import Model, Name, Note, Place
-from spana.server.tables import Incident, Member
+from spana.server.tables import Member
 
 router = APIRouter(prefix="/incidents", tags=["Hand-over"])
-
-
-class PeriodCreate(Model):
-    note: Note = ""
-    """What the next shift should know."""
-
-
-class PeriodRead(PeriodCreate):
-    number: int
-    began_at: datetime
-
-
-class ClosureCreate(Model):
-    outcome: Literal["found", "suspended"]
-    place: Place | None = None
-    note: Note = ""
-
-
-class ClosureRead(ClosureCreate):
-    revision: int
-    """Retract this log entry to reopen the incident."""
-    closed_at: datetime
-
-
-class Progress(Model):
-    periods: list[PeriodRead]
-    closure: ClosureRead | None
-    erased: bool
-
-
-class Confirmation(Model):
-    name: Name
-    """The incident's name."""
-
-
-def describe_progress(db: Session, state: IncidentState) -> Progress:
-    periods = [PeriodRead(number=1, began_at=db.get_one(Incident, state.incident_id).opened_at)] + [
-        PeriodRead(number=period.body.number, began_at=period.observed_at, note=read_note(db, period.body.note_id))
-        for period in state.all(Period)
-    ]
-    closed = state.latest(Closure)
-    closure = closed and ClosureRead(
-        **dict(closed.body),
-        note=read_note(db, closed.body.note_id),
-        revision=closed.revision,
-        closed_at=closed.observed_at,
-    )
-    return Progress(periods=periods, closure=closure, erased=bool(state.all(Erasure)))
 
 
 @router.post("/import", status_code=201)

@@ -2,11 +2,13 @@
 
 from sqlalchemy.orm import Session
 
+from spana.incidents.schemas import IncidentListed, Person
 from spana.log.entries import LastKnownPoint, Subject
 from spana.log.notes import keep_note
 from spana.log.rules import check_rules
 from spana.log.service import Writer
-from spana.server.tables import Incident
+from spana.log.state import IncidentState
+from spana.server.tables import Incident, Member, PersonalDetails
 from spana.server.topics import open_topics
 from spana_models.errors import InputError
 from spana_models.lost_person import rings
@@ -40,3 +42,15 @@ def describe_subject(
 ) -> None:
     rings(subject.category, subject.terrain)  # refuses names that the table lacks
     log.state_anew(subject.model_copy(update={"details_id": keep_note(log, description, name)}), seen_revision)
+
+
+def list_entry(member: Member) -> IncidentListed:
+    columns = {name: getattr(member.incident, name) for name in IncidentListed.model_fields if name != "role"}
+    return IncidentListed(**columns, role=member.role)
+
+
+def describe_person(db: Session, state: IncidentState) -> Person:
+    person = Person.model_validate(state.subject)
+    if details := state.subject.details_id and db.get(PersonalDetails, state.subject.details_id):
+        person.name, person.description = details.name, details.description
+    return person

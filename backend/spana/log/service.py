@@ -1,4 +1,4 @@
-"""Writing to the log."""
+"""Writing to the log, and describing its entries."""
 
 import hashlib
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from spana.log.batches import Rows
-from spana.log.entries import Batch, Body, Retraction
+from spana.log.entries import Batch, Body, Credited, Retraction
+from spana.log.schemas import EntryRead, Standing
 from spana.log.state import HAS_APPENDED, IncidentState, Record
 from spana.server.errors import ConflictError, NotFoundError
 from spana.server.tables import Entry, Incident
@@ -108,3 +109,29 @@ class Writer:
             self.db.get_one(Entry, (self.incident.id, restored)).rows = rows
         else:
             self.append(Retraction(), replaces=revision)
+
+
+def _standing(state: IncidentState, record: Record[Body]) -> Standing:
+    head = state.heads[record.id]
+    if head is not record:
+        return "retracted" if isinstance(head.body, Retraction) else "corrected"
+    if isinstance(record.body, Credited) and all(report is not record for report in state.reports):
+        return "superseded"
+    return "stands"
+
+
+def describe_entry(state: IncidentState, record: Record[Body]) -> EntryRead:
+    summary = record.body.summary()
+    if isinstance(record.body, Retraction):
+        summary += f": {state.last_wording(record.id).body.summary()}"
+    return EntryRead(
+        revision=record.revision,
+        fact_id=record.id,
+        kind=record.body.kind,
+        summary=summary,
+        author=record.author,
+        observed_at=record.observed_at,
+        received_at=record.received_at,
+        replaces=record.id != record.revision,
+        standing=_standing(state, record),
+    )

@@ -7,7 +7,7 @@ from spana.api.access import Db, LinkedTask
 from spana.api.uploads import download
 from spana.formats.routes import NamedPoint, Route, write_routes
 from spana.geo.drawing import wrapped
-from spana.incidents.routes import describe_person
+from spana.incidents.service import describe_person
 from spana.log.entries import Flight, Task
 from spana.log.service import Writer
 from spana.log.state import IncidentState
