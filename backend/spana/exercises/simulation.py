@@ -17,11 +17,11 @@ from spana.jobs.running import Attempt
 from spana.log.entries import Flight, Sector
 from spana.log.service import Writer
 from spana.log.state import IncidentState
-from spana.plans.common import current_map
 from spana.plans.schemas import Plan
 from spana.plans.store import find_plan
 from spana.server.tables import Station
 from spana.server.topics import announce
+from spana.situation.current import current_map
 from spana.situation.schemas import Situation
 from spana.situation.stored import stored_situation
 from spana.stations import service as stations

@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 from spana.formats.missions import FlightPlan, flight_plan
 from spana.geo.drawing import map_geometry
 from spana.jobs.running import Attempt
-from spana.plans.common import chosen_ground_m, current_map, rounded, start_m
+from spana.plans.common import chosen_ground_m, rounded, start_m
 from spana.plans.schemas import AirPlanRequest, CameraSensor, DroneRequest, PhoneReceiver, PlanContent, RouteRead
 from spana.plans.store import save_plan
+from spana.situation.current import current_map
 from spana.situation.drones import no_fly_zones_m
 from spana.situation.replay import Replayed
 from spana.situation.terrain import elevation_of

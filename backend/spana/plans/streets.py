@@ -6,9 +6,10 @@ import shapely
 from spana.geo.drawing import map_degrees, map_geometry, map_place
 from spana.geo.frame import Frame
 from spana.jobs.running import Attempt
-from spana.plans.common import chosen_ground_m, current_map, rounded, start_m
+from spana.plans.common import chosen_ground_m, rounded, start_m
 from spana.plans.schemas import PlanContent, RouteRead, StreetPlanRequest, TurnRead
 from spana.plans.store import save_plan
+from spana.situation.current import current_map
 from spana.situation.replay import Replayed, replayer_of
 from spana.situation.terrain import landscape_of
 from spana_models.errors import InputError

@@ -5,9 +5,9 @@ from base64 import b64encode
 from spana.formats.rasters import write_geotiff
 from spana.jobs.running import Attempt
 from spana.log.state import IncidentState
-from spana.plans.common import current_map
 from spana.server.tables import Entry, Incident
 from spana.situation import views
+from spana.situation.current import current_map
 from spana.situation.replay import replayer_of
 from spana.situation.schemas import Explanation, MapView, MapViews, MapViewsRequest, Step
 from spana.situation.stored import stored_situation
