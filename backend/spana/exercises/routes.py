@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from spana.api.access import CoordinatorWriter, Db, Viewer
 from spana.exercises.schemas import Simulation, SimulationRequest
 from spana.jobs.service import UNFINISHED, JobRead, submit_as
-from spana.plans.store import find_plan
+from spana.plans.store import find_flyable_plan
 from spana.server.errors import ConflictError
 from spana.server.tables import Job
 
@@ -33,7 +33,5 @@ def simulate_flight(log: CoordinatorWriter, request: SimulationRequest) -> JobRe
         raise ConflictError("Flights can be simulated only in an exercise, never in a real incident.")
     if (job := _latest_job(log.db, log.incident.id)) and job.state in UNFINISHED:
         raise ConflictError("A simulated flight is already under way. Stop it first.")
-    plan = find_plan(log.db, log.incident.id, request.plan_id)
-    if plan.kind != "air" or not plan.final:
-        raise ConflictError("Only a finished air plan can be flown.")
+    find_flyable_plan(log.db, log.incident.id, request.plan_id)
     return submit_as(log, "simulated_flight", request)

@@ -14,7 +14,7 @@ from spana.exercises.drone import SimulatedDrone
 from spana.exercises.schemas import Reveal, SimulationRequest
 from spana.geo.drawing import map_place
 from spana.jobs.running import Attempt
-from spana.log.entries import Flight, Sector
+from spana.log.entries import Flight
 from spana.log.service import Writer
 from spana.log.state import IncidentState
 from spana.plans.schemas import Plan
@@ -128,8 +128,8 @@ def _clear_earlier_flights(log: Writer) -> None:
 
 def _reveal(state: IncidentState, situation: Situation, search: SimulatedSearch, flown_m: float) -> Reveal:
     truth_m = search.person_m
-    inside = (s.body.name for s in state.all(Sector) if shapely.contains_xy(state.ground_m[s.id], *truth_m))
-    where = next((f"in sector {name}" for name in inside), "outside every sector, in ROW")
+    sector = state.sector_at(truth_m)
+    where = f"in sector {sector.body.name}" if sector else "outside every sector, in ROW"
     error_m = covered = None
     message = f"The camera saw the person {where}." if search.seen else f"Not found. The person was {where}."
     if situation.phones and not search.seen:

@@ -99,6 +99,12 @@ class Writer:
             raise _changed_meanwhile(head)
         return record
 
+    def as_seen[B](self, kind: type[B], fact_id: int, revision: int) -> Record[B]:
+        """A fact, provided that nobody has changed it since the caller saw it at `revision`."""
+        if self.unchanged_since(revision).id != fact_id:
+            raise ConflictError(f"Entry {revision} is not about this {kind.__name__.lower()}.")
+        return self.state.find(kind, fact_id)
+
     def retract(self, revision: int) -> None:
         """Withdraw a fact. Retracting a retraction brings the fact back."""
         record = self.unchanged_since(revision)

@@ -31,6 +31,7 @@ from spana.log.entries import (
 from spana.server.errors import ConflictError, NotFoundError
 from spana.server.fields import Area, LineString
 from spana.server.tables import Entry, Incident
+from spana_models.arrays import Floats
 from spana_models.sectors import exclusive_ground
 
 
@@ -145,6 +146,10 @@ class IncidentState:
     def ground_m(self) -> dict[int, shapely.Geometry]:
         """Each sector's own ground. Where two overlap, the earlier keeps it, so nothing counts twice."""
         return self._layout.ground_m
+
+    def sector_at(self, xy_m: Floats) -> Record[Sector] | None:
+        """The sector whose own ground holds a point. None stands for ROW."""
+        return next((s for s in self.all(Sector) if shapely.contains_xy(self.ground_m[s.id], *xy_m)), None)
 
     @cached_property
     def reports(self) -> list[Record[Search | Track]]:

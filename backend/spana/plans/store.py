@@ -9,7 +9,7 @@ from spana.log.state import IncidentState
 from spana.plans.schemas import Plan, PlanContent, RouteRead
 from spana.server import tables
 from spana.server.database import Json
-from spana.server.errors import NotFoundError
+from spana.server.errors import ConflictError, NotFoundError
 from spana.server.topics import announce
 
 
@@ -26,6 +26,13 @@ def plan_row(db: Session, incident_id: str, plan_id: str) -> tables.Plan:
 
 def find_plan(db: Session, incident_id: str, plan_id: str) -> Plan:
     return _plan(plan_row(db, incident_id, plan_id))
+
+
+def find_flyable_plan(db: Session, incident_id: str, plan_id: str) -> Plan:
+    plan = find_plan(db, incident_id, plan_id)
+    if plan.kind != "air" or not plan.final:
+        raise ConflictError("Only a finished air plan can be flown.")
+    return plan
 
 
 def find_route(plan: Plan, number: int) -> RouteRead:

@@ -170,9 +170,9 @@ def merge_sectors(log: CoordinatorWriter, choice: SectorChoice) -> None:
 
 @router.put("/{sector_id}", status_code=204)
 def redraw_sector(log: CoordinatorWriter, sector_id: Serial, change: SectorUpdate) -> None:
-    service.redraw(log, service.current(log, sector_id, change.revision), Sector.model_validate(change))
+    service.redraw(log, log.as_seen(Sector, sector_id, change.revision), Sector.model_validate(change))
 
 
 @router.post("/{sector_id}/split", status_code=204)
 def split_sector(log: CoordinatorWriter, sector_id: Serial, cut: SectorSplit) -> None:
-    service.split(log, service.current(log, sector_id, cut.revision), cut.line)
+    service.split(log, log.as_seen(Sector, sector_id, cut.revision), cut.line)

@@ -11,7 +11,6 @@ from spana.log.entries import Consensus, Search, Sector, Task
 from spana.log.rules import check_rules
 from spana.log.service import Writer
 from spana.log.state import IncidentState, Record
-from spana.server.errors import ConflictError
 from spana.server.fields import Area, LineString, tidy_name
 from spana_models import sectors
 from spana_models.consensus import ROW
@@ -63,13 +62,6 @@ def _check_drawn(state: IncidentState, sector: Sector) -> None:
         raise InputError(f"Sector {sector.name} encloses less than {MIN_AREA_M2:.0f} m². Draw it again.")
 
 
-def current(log: Writer, sector_id: int, revision: int) -> Record[Sector]:
-    """The sector, provided that nobody has changed it since the caller saw it at `revision`."""
-    if log.unchanged_since(revision).id != sector_id:
-        raise ConflictError(f"Entry {revision} is not about this sector.")
-    return log.state.find(Sector, sector_id)
-
-
 def draw(log: Writer, name: str | None, geometry: Area) -> int:
     sector = Sector(name=name or claim_name(unused_letters(log.state), taken_names(log.state)), geometry=geometry)
     sector_id = log.append(sector)
@@ -93,7 +85,7 @@ def add_grounds(log: Writer, grounds_m: Sequence[shapely.Geometry], names: Itera
 def split(log: Writer, sector: Record[Sector], line: LineString) -> None:
     """The parts keep their probability and their searches, since both belong to the ground."""
     state = log.state
-    parts = sectors.split(state.ground_m[sector.id], state.frame.shape_to_metres(line.shape()))
+    parts = sectors.split(state.ground_m[sector.id], state.metres(line))
     log.retract(sector.revision)
     stem = tidy_name(sector.body.name)
     joint = "." if stem[-1].isdigit() else ""

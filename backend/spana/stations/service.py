@@ -15,7 +15,7 @@ from spana.log.batches import ROW, Rows, lon_lat
 from spana.log.entries import Assignment, Flight
 from spana.log.rules import REACH_M
 from spana.log.service import Writer
-from spana.plans.store import find_plan, find_route
+from spana.plans.store import find_flyable_plan, find_route
 from spana.server.database import Json
 from spana.server.errors import NotFoundError, TooLargeError, explain
 from spana.server.tables import Snapshot, Station
@@ -57,10 +57,7 @@ def revoke(db: Session, station: Station) -> None:
 
 
 def assign(log: Writer, station: Station, plan_id: str, route_number: int) -> None:
-    plan = find_plan(log.db, log.incident.id, plan_id)
-    if plan.kind != "air" or not plan.final:
-        raise InputError("A drone can only be given a route from a finished air plan.")
-    find_route(plan, route_number)
+    find_route(find_flyable_plan(log.db, log.incident.id, plan_id), route_number)
     flight = log.state.find(Flight, station.flight_id)
     now = datetime.fromtimestamp(log.incident.now, UTC)
     assignment = Assignment(plan_id=plan_id, route_number=route_number, assigned_at=now)

@@ -5,7 +5,6 @@ from fastapi import APIRouter
 from spana.accounts.routes import Link
 from spana.api.access import CoordinatorWriter, Db, ViewedState
 from spana.log.entries import Task
-from spana.server.errors import ConflictError
 from spana.server.fields import Serial
 from spana.tasks import service
 from spana.tasks.schemas import TaskChange, TaskCreate, TaskRead, TasksCreate
@@ -31,12 +30,9 @@ def assign_tasks(log: CoordinatorWriter, new: TasksCreate) -> list[TaskRead]:
 
 @router.patch("/{task_id}", status_code=204)
 def change_task(log: CoordinatorWriter, task_id: Serial, change: TaskChange) -> None:
-    if log.unchanged_since(change.revision).id != task_id:
-        raise ConflictError(f"Entry {change.revision} is not about this task.")
+    task = log.as_seen(Task, task_id, change.revision)
     if change.due_at:
-        log.append(
-            log.state.find(Task, task_id).body.model_copy(update={"due_at": change.due_at}), replaces=change.revision
-        )
+        log.append(task.body.model_copy(update={"due_at": change.due_at}), replaces=change.revision)
     if change.started:
         service.mark_started(log, log.state.find(Task, task_id))
 

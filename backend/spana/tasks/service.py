@@ -6,7 +6,7 @@ import shapely
 from sqlalchemy.orm import Session
 
 from spana.accounts.tokens import new_token
-from spana.log.entries import Closure, Period, Resource, Search, Sector, Task
+from spana.log.entries import MAX_POD, Closure, Period, Resource, Search, Sector, Task
 from spana.log.notes import keep_note, read_note
 from spana.log.rules import check_rules
 from spana.log.service import Writer
@@ -32,7 +32,7 @@ def _ground(log: Writer, new: TaskCreate) -> tuple[str, Area | LineString]:
     if new.sector_id:
         return f"sector {state.find(Sector, new.sector_id).body.name}", stored_ground(state, new.sector_id)
     if new.line:
-        length_m = state.frame.shape_to_metres(new.line.shape()).length
+        length_m = state.metres(new.line).length
         if length_m < 1:
             raise InputError("The line has no length. Draw it again.")
         return f"a line of {length_m:,.0f} m", new.line
@@ -143,7 +143,7 @@ def describe_task(db: Session, state: IncidentState, task: Record[Task]) -> Task
         state=_state(state, task, db.get_one(Incident, state.incident_id).now),
         area_m2=None if is_line else shape_m.area,
         length_m=shape_m.length if is_line else None,
-        expected_pod=min(float(pod_from_effort(effort_m, sweep_width_m=width_m, area_m2=area_m2)), 0.99),
+        expected_pod=min(float(pod_from_effort(effort_m, sweep_width_m=width_m, area_m2=area_m2)), MAX_POD),
         instructions=read_note(db, body.note_id),
         turns=route.turns if route else [],
         debrief=_debrief(db, state, task),

@@ -173,6 +173,13 @@ def test_street_routes_run_in_a_worker_and_export_with_their_turns(town, planner
     assert plan["routes"][1]["turns"][0]["text"] in gpx
 
 
+def test_a_street_plan_cannot_be_flown(town):
+    plan = town.plan("streets", planner="greedy", searchers=[{"time_limit_min": 5}], **QUICK)
+    path = f"/stations/{town.station()[0]['id']}/assignment"
+    refusal = town.request("PUT", path, json={"plan_id": plan["id"], "route_number": 1})
+    assert (refusal.status_code, refusal.json()["detail"]) == (409, "Only a finished air plan can be flown.")
+
+
 def test_a_plan_with_no_sectors_spends_its_batteries_on_the_whole_map(incident):
     seen_at = (datetime.now(UTC) - timedelta(minutes=95)).isoformat()
     incident.put("/last-known-point", **incident.place(0, 0), seen_at=seen_at)
