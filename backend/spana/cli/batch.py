@@ -41,7 +41,7 @@ def batch(
     if cluster and workers:
         raise InputError("--workers counts this machine's cores. With --cluster, start more `spana worker batch`.")
     wanted, results = read_batch(jobs), Results(out or jobs.with_name(f"{jobs.stem}-results"))
-    execute: Execute = partial(run_locally, timeout_s=60 * timeout_min, workers=workers or os.cpu_count() or 1)
+    execute: Execute = partial(run_locally, timeout_s=60 * timeout_min, workers=workers or os.process_cpu_count() or 1)
     if cluster:
         from spana.batch.cluster import run_on_cluster
         from spana.server.serving import prepare
