@@ -85,3 +85,11 @@ def test_the_command_prints_json_or_a_table(spana, tmp_path):
     assert json.loads(spana("consensus", path, "--json").stdout)["poa"]["A"] == pytest.approx(0.40625)
     table = spana("consensus", path).stdout
     assert all(text in table for text in ("40.6%", "[red]B", "assessors disagree", "1 to 9"))
+
+
+def test_a_heading_in_a_workbook_may_hold_a_line_break():
+    workbook, data = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Sector", "Anna\nBerg", "Bo"], ["A", 9, 6], ["ROW", 1, 3]]:
+        workbook.active.append(row)
+    workbook.save(data)
+    assert [sheet.assessor for sheet in read_ratings(data.getvalue(), "r.xlsx").sheets] == ["Anna Berg", "Bo"]

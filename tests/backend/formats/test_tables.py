@@ -26,6 +26,9 @@ SAVED = {
     "old mac": CLEAN.replace("\n", "\r"),
     "spaces": CLEAN.replace(",", " , "),
     "other headings": "Timestamp,LATITUDE,Lng,RSS (dBm)\n" + ROWS,
+    "line breaks in headings": '"Time\n(UTC)",lat,lon,"RSS\n\n(dBm)"\n' + ROWS,
+    "stray quote in a title": '"Flight 3\n' + CLEAN,
+    "stray quote above quoted headings": '"Flight 3\n"time","lat","lon","rss_dbm"\n' + ROWS,
     "title rows": "sep=,\nFlight 3, north forest\n,,,\n" + CLEAN,
     "units and totals": HEADER + "UTC,°,°,dBm\n" + ROWS + ",,,\n\nTotal,116.7,-31.2,-71.5\n",
     "empty last column": CLEAN.replace("\n", ",\n"),
@@ -183,7 +186,7 @@ def outcome(text):
     return readings
 
 
-@pytest.mark.parametrize("saved", ["clean", "swedish excel", "tabs", "title rows"])
+@pytest.mark.parametrize("saved", ["clean", "swedish excel", "tabs", "title rows", "line breaks in headings"])
 def test_the_short_cut_for_long_logs_changes_no_value_and_no_message(saved, monkeypatch):
     random, clean = np.random.default_rng(0), SAVED[saved].replace("27Z", "27.25Z")
     edits = zip(

@@ -22,6 +22,7 @@ PACK_FROM_BYTES = 30_000
 _MAX_HEADER_LENGTH = 16_000
 _MAX_PADDED_CELLS = 50_000_000
 _SEPARATORS = ",;\t|"
+_ENDS_IN_QUOTE = re.compile(rf'(?:^|[{_SEPARATORS}]) *"(?:[^"]|"")*$')
 _TOTALS = ("total", "totals", "totalt", "sum", "summa", "average", "mean", "medel")
 _NOT_DATA = {form + end for word in _TOTALS for form in (word, word.title(), word.upper()) for end in ("", ":")}
 _UNITS = {"", "m", "s", "ms", "deg", "degrees", "dbm", "db", "utc", "iso8601", "wgs84", "unit", "units", "points"}
@@ -86,11 +87,9 @@ def _find_header(lines: Iterator[str], name: str, required: Columns, optional: C
     """Consume lines up to the first that names every required column, under any separator."""
     wanted = {column: [*map(heading_key, (column, *aliases))] for column, aliases in {**required, **optional}.items()}
     candidates = []
-    for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+    for number, line in _possible_headers(lines):
         if "\x00" in line:
             raise InputError(f"{name} {NOT_UTF8}.")
-        if not line.strip():
-            continue
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
             cells = _split_header(line, separator)
             keys = [*map(heading_key, cells)]
@@ -115,8 +114,25 @@ def _find_header(lines: Iterator[str], name: str, required: Columns, optional: C
     )
 
 
+def _possible_headers(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """Yield the opening rows, each with the number of its last line. A quoted heading may hold line breaks."""
+    number, row = 0, ""
+    for number, whole_line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+        line = whole_line[:_MAX_HEADER_LENGTH].lstrip("\ufeff").replace("\r", "").rstrip("\n")
+        continues = bool(row)
+        row = f"{row} {line}"[:_MAX_HEADER_LENGTH] if continues else line
+        if not (row.count('"') % 2 and _ENDS_IN_QUOTE.search(row)):
+            if row.strip():
+                yield number, row
+            row = ""
+        # The open quote may be a stray one in a title, which must not hide the header.
+        if continues and line.strip() and line.count('"') % 2 == 0:
+            yield number, line
+    if row:
+        yield number, row
+
+
 def _split_header(line: str, separator: str) -> list[str]:
-    line = line[:_MAX_HEADER_LENGTH].lstrip("\ufeff").replace("\r", "")
     return [tidy(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
 
 
