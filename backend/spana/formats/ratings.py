@@ -17,12 +17,15 @@ MAX_ASSESSORS = 100
 
 _SECTOR = {"sector": ("sectors", "sector_name", "sektor", "segment", "område")}
 _UNNAMED = re.compile(r"column \d+")
+_WORD = re.compile(r"[^\W_]+")
 _ROW_NAMES = {"row", "restoftheworld", "restofworld", "rowrestoftheworld", "restoftheworldrow", "restenavvärlden"}
 # Columns that people keep beside the ratings. Read as assessors, the numeric ones would shift the result unseen.
-_NOT_ASSESSORS = {
+_OTHER_FIRST_WORDS = {
     *("total", "totalt", "sum", "summa", "average", "avg", "mean", "medel", "poa", "rank", "consensus"),
-    *("", "id", "no", "nr", "name", "area", "areakm2", "areaha", "note", "notes", "comment", "comments", "description"),
+    *("priority", "prio", "area", "areal", "yta", "note", "notes", "comment", "comments", "description"),
 }
+# These count only as a whole heading, since "No 1" and "Name 2" may well be assessors.
+_OTHER_HEADINGS = {"", "id", "no", "nr", "name", "areakm2", "areaha"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,8 @@ def _sector_rows(table: Table) -> dict[str, int]:
 
 def _holds_ratings(table: Table, column: str) -> bool:
     """Tell an assessor's column, even one with mistakes in it, from an empty one or one of remarks."""
-    if heading_key(column) in _NOT_ASSESSORS or _UNNAMED.fullmatch(column):
+    words = _WORD.findall(column.casefold())
+    if heading_key(column) in _OTHER_HEADINGS or _OTHER_FIRST_WORDS & {*words[:1]} or _UNNAMED.fullmatch(column):
         return False
     filled = [cell for cell in table.texts(column) if cell.lower() not in BLANKS]
     return any(cell.upper() in LETTERS or isinstance(_rating(cell), float) for cell in filled)

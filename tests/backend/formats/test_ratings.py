@@ -35,6 +35,12 @@ def test_columns_that_are_not_ratings_are_left_out_and_named():
     assert read_ratings(text.encode(), "r.csv").ignored == ["column 1", "Cem", "Mean", "Terrain"]
 
 
+@pytest.mark.parametrize("heading", ["Average rating", "Yta (ha)", "Areal", "Priority", "prio_2", "Area km²"])
+def test_a_heading_is_known_by_its_first_word(heading):
+    ratings = read_ratings(f"sector,Summer,No 2,{heading}\nA,9,6,2\nROW,1,3,1\n".encode(), "r.csv")
+    assert ([sheet.assessor for sheet in ratings.sheets], ratings.ignored) == (["Summer", "No 2"], [heading])
+
+
 def test_row_can_be_a_percentage_in_its_cell_its_label_or_by_option():
     expected = pytest.approx({"A": 0.6, "B": 0.2, "ROW": 0.2})
     assert poa("sector,Anna\nA,9\nB,3\nROW,20 %") == expected
