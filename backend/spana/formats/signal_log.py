@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spana.formats.tables import LAT_LON, TIME, Columns, Table, read_table, stream_table
+from spana.formats.tables import DATE, LAT_LON, TIME, Columns, Table, read_table, stream_table
+from spana.formats.tables.times import DAY_S, are_times_of_day
 from spana.geo.frame import Frame
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
@@ -57,19 +58,28 @@ class SignalLog:
 
 def read_signal_log(data: bytes, name: str) -> SignalLog:
     """Read a whole log, which must have a usable row."""
-    log = _usable_rows(read_table(data, name, _REQUIRED, _OPTIONAL))
+    log = _usable_rows(read_table(data, name, _REQUIRED, {**_OPTIONAL, **DATE}))
     if not len(log):
         raise InputError(f"No row can be used. {log.refused[0]}")
     return log
 
 
 def stream_signal_log(lines: Iterable[str], name: str) -> Iterator[SignalLog]:
-    """Yield a log of one row as each line arrives. It is empty, with the reason, if the row cannot be used."""
+    """Yield a log of one row as each line arrives. It is empty, with the reason, if the row cannot be used.
+
+    Times of day run on past midnight. A column of dates is not read, since only differences in time steer a drone.
+    """
+    last_s = None
     for table in stream_table(lines, name, _REQUIRED, _OPTIONAL):
         try:
-            yield _usable_rows(table)
+            row = _usable_rows(table)
         except InputError as error:
-            yield SignalLog(np.empty(0), np.empty((0, 2)), np.empty(0), np.empty(0), [], [str(error)])
+            row = SignalLog(np.empty(0), np.empty((0, 2)), np.empty(0), np.empty(0), [], [str(error)])
+        if len(row) and are_times_of_day(table.cells["time"]):
+            if last_s is not None:
+                row = replace(row, time_s=row.time_s + DAY_S * np.round((last_s - row.time_s) / DAY_S))
+            last_s = row.time_s[0]
+        yield row
 
 
 def _usable_rows(table: Table) -> SignalLog:

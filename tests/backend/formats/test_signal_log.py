@@ -32,3 +32,13 @@ def test_a_stream_goes_on_after_a_row_that_cannot_be_read():
     bad, good = stream_signal_log([HEADER, "1,north,15.6,30,-80\n", "2,58.4,15.6,30,-80\n"], "stream")
     assert (len(bad), len(good)) == (0, 1)
     assert "north" in bad.refused[0]
+
+
+def test_a_column_of_dates_dates_the_times_of_day():
+    log = read_signal_log(f"date,{HEADER}2025-03-14,15:09:26,58.4,15.6,30,-80\n".encode(), "log.csv")
+    assert log.time_s.tolist() == [1741964966]
+
+
+def test_streamed_times_of_day_run_on_past_midnight_even_with_a_late_row():
+    lines = [f"{time},58.4,15.6,30,-80" for time in ("23:59:58", "00:00:00", "23:59:59", "00:00:01")]
+    assert [row.time_s[0] - 86400 for row in stream_signal_log([HEADER, *lines], "stream")] == [-2, 0, -1, 1]

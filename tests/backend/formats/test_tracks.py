@@ -40,14 +40,27 @@ def test_gpx_keeps_points_with_no_time_and_the_pauses_between_segments():
         "2025/03/14 11:59:59.5,,,0,1\n2025/03/14 12:00:00.0,58.1,15,30.48,1\n2025/03/14 12:00:01.0,58.2,15,30.48,1\n",
         "time(millisecond),datetime(utc),latitude,longitude,height_above_takeoff(feet)\n"
         "0,2025-03-14 12:00:00,58.1,15,100\n1000,2025-03-14 12:00:01,58.2,15,100\n",
+        "date,time,lat,lon,height_m\n2025-03-14,13:00:00,58.1,15,30.48\n2025-03-14,13:00:01,58.2,15,30.48\n",
+        "Datum,Tid,lat,lon,height_m\n2025-03-14 00:00:00,13:00,58.1,15,30.48\n14.3.2025,13:00:01,58.2,15,30.48\n",
+        "date,time,lat,lon,height_m\nFri,2025-03-14T12:00Z,58.1,15,30.48\nFri,2025-03-14T12:00:01Z,58.2,15,30.48\n",
+        "sep=,\nCUSTOM.date [local],CUSTOM.updateTime [local],OSD.latitude,OSD.longitude,OSD.height [ft]\n"
+        "3/14/2025,1:00:00.00 PM,58.1,15,100\n3/14/2025,1:00:01.00 PM,58.2,15,100\n",
     ],
-    ids=["local time", "newest first", "dji", "feet"],
+    ids=["local time", "newest first", "dji", "feet", "date column", "workbook dates", "date not needed", "dji local"],
 )
 def test_flight_logs_give_the_same_track(text):
     (track,) = read_tracks(text.encode(), "flight.csv", STOCKHOLM)
     assert track.lon_lat.tolist() == [[15, 58.1], [15, 58.2]]
     assert (track.time_s - START_S).tolist() == [0, 1]
     assert track.height_m == pytest.approx(30.48)
+
+
+def test_a_date_that_could_be_read_two_ways_is_refused_except_in_a_dji_record():
+    rows = ",lat,lon\n3/4/2025,12:00:00 PM,58,15"
+    (track,) = read_tracks(f"CUSTOM.date [local],CUSTOM.updateTime [local]{rows}".encode(), "a.csv")
+    assert track.time_s == START_S - 10 * 86400
+    with pytest.raises(InputError, match=r"'3/4/2025 12:00:00 PM' could have the day or the month first"):
+        read_tracks(f"date,time{rows}".encode(), "a.csv")
 
 
 def test_times_that_count_from_the_start_of_a_log_are_not_dated():

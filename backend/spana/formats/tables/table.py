@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from math import inf
 
 import numpy as np
 
 from spana.formats.tables.numbers import CellError, read_numbers
-from spana.formats.tables.times import read_times
+from spana.formats.tables.times import are_times_of_day, read_times, with_dates
 from spana.formats.text import NOT_UTF8, UNDECODED, quote, tidy
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
@@ -22,6 +22,8 @@ LAT_LON: Columns = {
     "lon": ("longitude", "longitud", "lng", "long", "lon_deg", "longitude_deg", "longitude_degrees", "gps_lon"),
 }
 TIME: Columns = {"time": ("timestamp", "datetime", "time_utc", "datetime_utc", "timestamp_utc", "utc", "time_s", "tid")}
+DATE: Columns = {"date": ("date_utc", "datum")}
+"""An optional column, which gives times of day their date."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,19 @@ class Table:
                 raise CellError(int(outside.argmax()), f"is outside the range {low:g} to {high:g}")
             return values if blank_ok else _without_blanks(values, "a number")
 
-    def times(self, column: str = "time", *, zone: tzinfo = UTC, blank_ok: bool = False) -> Floats:
+    def times(
+        self, column: str = "time", *, zone: tzinfo = UTC, month_first: bool = False, blank_ok: bool = False
+    ) -> Floats:
         """Return seconds since 1970 UTC; NaN where blank. Times that name no zone are in `zone`.
 
-        Times of day and small plain numbers count from zero, so that only their differences have meaning.
+        Small plain numbers, and times of day in a table with no `DATE`, count from zero, so that only their
+        differences have meaning.
         """
-        with self._reading(column) as cells:
-            values = read_times(cells, zone)
+        table = self
+        if "date" in self and are_times_of_day(self.cells[column]):
+            table = replace(self, cells={column: with_dates(self.cells["date"], self.cells[column])})
+        with table._reading(column) as cells:
+            values = read_times(cells, zone, month_first=month_first)
             return values if blank_ok else _without_blanks(values, "a time")
 
     def lon_lat(self, *, blank_ok: bool = False) -> Floats:

@@ -24,11 +24,27 @@ _SPREADSHEET_DAYS = (36_526, 73_050)  # the years 2000 to 2099, counted from 189
 _SPREADSHEET_1970 = 25_569
 
 
-def read_times(cells: Sequence[str], zone: tzinfo = UTC) -> Floats:
-    """Return seconds since 1970 UTC, NaN where blank. Times that name no zone are in `zone`."""
+def are_times_of_day(cells: Sequence[str]) -> bool:
+    first = _first_filled(cells)
+    return bool(_CLOCK.fullmatch(first)) and not _NUMBER.fullmatch(first)
+
+
+def with_dates(dates: Sequence[str], times_of_day: Sequence[str]) -> list[str]:
+    """Join two columns into one. A workbook's dates come with a midnight of their own, which is dropped."""
+    return [
+        "" if time.strip().lower() in BLANKS else f"{date.strip().removesuffix(' 00:00:00')} {time.strip()}"
+        for date, time in zip(dates, times_of_day, strict=True)
+    ]
+
+
+def read_times(cells: Sequence[str], zone: tzinfo = UTC, *, month_first: bool = False) -> Floats:
+    """Return seconds since 1970 UTC, NaN where blank. Times that name no zone are in `zone`.
+
+    `month_first` settles dates such as 01/02/2025, where no other cell does.
+    """
     if isinstance(cells, PackedColumn) and (seconds := cells.utc_seconds()) is not None:
         return seconds
-    first = next((text for cell in cells if (text := cell.strip()).lower() not in BLANKS), "")
+    first = _first_filled(cells)
     if _NUMBER.fullmatch(first):
         return _counted_seconds(read_numbers(cells, decimal_comma=True), zone)
     try:
@@ -37,7 +53,7 @@ def read_times(cells: Sequence[str], zone: tzinfo = UTC) -> Floats:
         pass
     texts = [cell.strip() for cell in cells]
     dated = not _CLOCK.fullmatch(first)
-    day_first = _day_first(texts) if dated else True
+    day_first = _day_first(texts, month_first) if dated else True
     seconds = np.full(len(texts), nan)
     for row, text in enumerate(texts):
         if text.lower() not in BLANKS:
@@ -50,6 +66,10 @@ def read_times(cells: Sequence[str], zone: tzinfo = UTC) -> Floats:
         known = ~np.isnan(seconds)
         seconds[known] = np.unwrap(seconds[known], period=DAY_S)
     return seconds
+
+
+def _first_filled(cells: Sequence[str]) -> str:
+    return next((text for cell in cells if (text := cell.strip()).lower() not in BLANKS), "")
 
 
 def _seconds(moment: datetime, zone: tzinfo) -> float:
@@ -71,7 +91,7 @@ def _counted_seconds(counts: Floats, zone: tzinfo) -> Floats:
     return counts / per_second
 
 
-def _day_first(texts: Sequence[str]) -> bool:
+def _day_first(texts: Sequence[str], month_first: bool) -> bool:
     """Settle whether 01/02/2025 is in February from the column's other dates, or refuse it."""
     doubtful = None
     for row, text in enumerate(texts):
@@ -83,9 +103,9 @@ def _day_first(texts: Sequence[str]) -> bool:
                 return second <= 12
             if first != second and doubtful is None:
                 doubtful = row
-    if doubtful is not None:
+    if doubtful is not None and not month_first:
         raise CellError(doubtful, f"could have the day or the month first. {_HOW_TO_WRITE}")
-    return True
+    return not month_first
 
 
 def _moment(text: str, day_first: bool) -> datetime:

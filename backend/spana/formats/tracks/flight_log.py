@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from spana.formats.tables import LAT_LON, TIME, Columns, read_table
+from spana.formats.tables import DATE, LAT_LON, TIME, Columns, read_table
 from spana.formats.text import tidy
 from spana.formats.tracks.track import Track
 
@@ -13,6 +13,8 @@ _FOOT_M = 0.3048
 _POSITION: Columns = {"lat": ("OSD.latitude", *LAT_LON["lat"]), "lon": ("OSD.longitude", *LAT_LON["lon"])}
 _OPTIONAL: Columns = {
     **TIME,
+    "date": ("CUSTOM.date [local]", *DATE["date"]),
+    "dji_local_time": ("CUSTOM.updateTime [local]",),
     "time_utc": ("CUSTOM.updateTime", "datetime_utc", "timestamp_utc", "utc"),
     "height_m": ("OSD.height [m]", "height_above_takeoff(meters)", "height"),
     "height_ft": ("OSD.height [ft]", "height_above_takeoff(feet)"),
@@ -24,6 +26,8 @@ def flight_log_track(data: bytes, name: str, zone: tzinfo) -> Track:
     time_s = height_m = np.full(len(table), np.nan)
     if "time_utc" in table:
         time_s = table.times("time_utc", zone=UTC, blank_ok=True)
+    elif "dji_local_time" in table:
+        time_s = table.times("dji_local_time", zone=zone, month_first=True, blank_ok=True)
     elif "time" in table:
         time_s = table.times("time", zone=zone, blank_ok=True)
     if "height_m" in table:
