@@ -6,14 +6,14 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
 from spana.formats.signal_log import SIGNAL
-from spana.formats.tables import TIME, Table, stream_table
+from spana.formats.tables import DATE, TIME, Table, stream_table
+from spana.formats.text import quote, tidy
 from spana.link.packets import Packet, plain_address
 from spana_models.errors import InputError
 from spana_models.radio.readings import RSS_LIMITS_DB
@@ -21,7 +21,7 @@ from spana_models.radio.readings import RSS_LIMITS_DB
 THE_PHONE = "the phone"
 """The sender of rows in a stream that names no senders: its receiver has already picked the phone out."""
 
-_OPTIONAL = {**TIME, "address": ("mac", "mac_address", "sourcemac", "device"), "network": ("ssid",)}
+_OPTIONAL = {**TIME, **DATE, "address": ("mac", "mac_address", "sourcemac", "device"), "network": ("ssid",)}
 _LONGEST_DELAY_S = 2.0
 _CLOCK_SLACK_S = 30.0
 
@@ -35,7 +35,10 @@ class CsvStream:
         self._name = "standard input" if piped else str(path)
         # A buffered reader holds a lock while it waits, which would stop Python from exiting.
         self._file: BinaryIO = open(sys.stdin.fileno() if piped else path, "rb", buffering=0, closefd=not piped)  # noqa: SIM115
-        self._is_pipe = not stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
+        status = os.fstat(self._file.fileno())
+        self._is_pipe = not stat.S_ISREG(status.st_mode)
+        self._backlog_bytes = 0 if self._is_pipe else status.st_size
+        self._in_backlog = False
         self._warn = warn
         self._arrived: SimpleQueue[Packet | InputError] = SimpleQueue()
         self._has_header, self._on_time = False, True
@@ -70,45 +73,52 @@ class CsvStream:
                 self._arrived.put(error)
 
     def _read_rows(self) -> None:
-        batches, opening = self._batches_of_lines(), list[str]()
-        for batch in batches:
-            opening += batch
-            if any(line.strip() and not line.startswith("#") for line in batch):
-                break
-        # The first row may be hours away, so a made-up one is used to check the header now.
-        self._check_senders(next(stream_table([*opening, "0"], self._name, SIGNAL, _OPTIONAL)))
-        self._has_header = True
-        for row in stream_table(chain(opening, chain.from_iterable(batches)), self._name, SIGNAL, _OPTIONAL):
+        for row in stream_table(self._lines(), self._name, SIGNAL, _OPTIONAL, on_header=self._accept_header):
+            # Stamped now, an old row would be placed where the drone is now.
+            if self._in_backlog and "time" not in row:
+                continue
             try:
                 self._arrived.put(_packet(row))
             except InputError as error:
                 self._warn(f"Skipped: {error}")
 
-    def _check_senders(self, row: Table) -> None:
+    def _accept_header(self, columns: Container[str]) -> None:
         """Refuse a stream in which other people's devices could pass for the phone."""
-        if self._names_senders and not _has_senders(row):
+        if self._names_senders and not _has_senders(columns):
             raise InputError(
                 f"{self._name} has no address or network column, so the phone cannot be told from other devices. Add "
                 "one, or leave out --phone, --network and --pick if every row is from the phone."
             )
-        if not self._names_senders and _has_senders(row):
+        if not self._names_senders and _has_senders(columns):
             raise InputError(f"{self._name} names its senders. Say which is the phone: --phone, --network or --pick.")
+        self._has_header = True
 
-    def _batches_of_lines(self) -> Iterator[list[str]]:
+    def _lines(self) -> Iterator[str]:
+        """Yield each line as it arrives, with `_in_backlog` saying whether it began before the file was opened."""
+        start, warned = 0, False
+        for raw in self._raw_lines():
+            self._in_backlog, start = start < self._backlog_bytes, start + len(raw) + 1
+            line = raw.decode(errors="replace")
+            yield f"{line}\n"
+            if not (self._has_header or warned) and line.strip():
+                warned = True
+                self._warn(f"Waiting for a header with rss_dbm. {self._name} begins with {quote(tidy(line))}.")
+
+    def _raw_lines(self) -> Iterator[bytes]:
         unfinished = b""
         while not self._closed.is_set():
             data = self._file.read(1 << 16)
             if not data and self._is_pipe:
-                yield [unfinished.decode(errors="replace")]
+                yield unfinished
                 return
             if not data:
                 self._closed.wait(0.1)
             *lines, unfinished = (unfinished + data).split(b"\n")
-            yield [line.decode(errors="replace") + "\n" for line in lines]
+            yield from lines
 
 
-def _has_senders(row: Table) -> bool:
-    return "address" in row or "network" in row
+def _has_senders(columns: Container[str]) -> bool:
+    return "address" in columns or "network" in columns
 
 
 def _packet(row: Table) -> Packet:

@@ -87,6 +87,25 @@ def test_a_growing_csv_file_is_followed_past_bad_and_unfinished_lines(tmp_path):
     assert "line 2" in warnings[0]
 
 
+def test_rows_with_no_time_that_were_already_in_the_file_are_skipped(tmp_path):
+    (path := tmp_path / "heard.csv").write_text("rss_dbm\n-50\n-51\n")
+    with closing(CsvStream(path, print, names_senders=False)) as stream:
+        with path.open("a") as file:
+            file.write("-70\n")
+        assert [packet[1] for packet in gathered(stream, 1)] == [-70]
+
+
+def test_a_header_may_come_a_while_after_a_banner(tmp_path):
+    path, warnings = tmp_path / "heard.csv", []
+    path.write_text("Receiver 2.1 ready\n")
+    with closing(CsvStream(path, warnings.append, names_senders=False)) as stream:
+        wait_for(lambda: warnings)
+        with path.open("a") as file:
+            file.write("date,time,rss_dbm\n2025-03-14,15:09:26,-70\n")
+        assert gathered(stream, 1) == [Packet(1741964966, -70, THE_PHONE)]
+    assert "Waiting for a header" in warnings[0]
+
+
 @pytest.fixture
 def pipe(tmp_path):
     if not hasattr(os, "mkfifo"):
@@ -121,7 +140,7 @@ def test_a_pipe_counts_as_listening_until_it_closes_and_its_rows_are_stamped_on_
     [
         ("rss_dbm\n", True, "no address or network column"),
         (f"address,rss_dbm\n{PHONE},-70\n", False, "Say which is the phone"),
-        ("time,volts\n1,2\n", False, "no 'rss_dbm' column"),
+        pytest.param("time,volts\n" + "1,2\n" * 50, False, "no 'rss_dbm' column", id="no header in 50 lines"),
     ],
 )
 def test_a_stream_in_which_the_phone_cannot_be_told_apart_is_refused(tmp_path, text, names_senders, message):

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -64,14 +64,22 @@ def read_table(
 
 
 def stream_table(
-    stream: Iterable[str], name: str, required: Columns, optional: Columns | None = None
+    stream: Iterable[str],
+    name: str,
+    required: Columns,
+    optional: Columns | None = None,
+    *,
+    on_header: Callable[[Container[str]], None] | None = None,
 ) -> Iterator[Table]:
     """Yield each row as a table of its own as soon as its line arrives.
 
-    A bad row raises only when its values are asked for, so the caller can report it and carry on.
+    A bad row raises only when its values are asked for, so the caller can report it and carry on. `on_header` is
+    given the columns that were found, without waiting for a row.
     """
     lines = iter(stream)
     header = _find_header(lines, name, required, optional or {})
+    if on_header:
+        on_header(header.places)
     for lines_before, line in enumerate(lines, header.line):
         table = _collect([line], name, header, lines_before, {})
         if len(table) or table.fault:
