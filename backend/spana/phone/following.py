@@ -20,7 +20,7 @@ from spana_models.radio.drone import Drone
 from spana_models.radio.locating import locate, warm_up
 from spana_models.radio.methods import choose
 from spana_models.radio.readings import SHORTEST_TRACK, Readings
-from spana_models.radio.steering import POLICIES, steer
+from spana_models.radio.steering import POLICIES, Mode, steer
 
 MOST_ROWS = 1200
 """Older rows are thinned beyond this, so that an answer takes no longer after an hour than after twenty minutes."""
@@ -59,6 +59,7 @@ class _Flight:
     time_s: float = -math.inf
     flown_m: float = 0.0
     goto_m: Floats | None = None
+    returning: bool = False
 
 
 @dataclass
@@ -94,7 +95,10 @@ class Follower:
         if row.refused:
             return self._answer | {"refused": row.refused[0]}
         scene = self._scene_for(row)
-        new = row.readings(scene.frame, self._receiver_numbers)
+        try:
+            new = row.readings(scene.frame, self._receiver_numbers)
+        except InputError as error:
+            return self._answer | {"refused": str(error)}
         scene.add(new)
         readings = scene.rows.cleaned()
         if len(scene.rows) > 1.5 * MOST_ROWS:
@@ -102,7 +106,7 @@ class Follower:
         flight = self._flight_after(scene, new, readings)
         fix = locate(readings, estimator=self._briefing.estimator)
         advice = steer(fix, readings, self._drone(scene, flight), policy=self._briefing.policy)
-        flight.goto_m = advice.goto_m
+        flight.goto_m, flight.returning = advice.goto_m, advice.mode == Mode.RETURN_HOME
         self._answer = (fix_as_json(fix, scene.frame) if fix else NO_FIX) | {
             "goto": map_place(scene.frame, advice.goto_m),
             "mode": advice.mode,
@@ -146,5 +150,6 @@ class Follower:
             self._briefing.range_m - flight.flown_m,
             scene.no_fly_m,
             previous_goto_m=flight.goto_m,
+            returning=flight.returning,
             others_goto_m=tuple(other.goto_m for other in others if other.goto_m is not None),
         )

@@ -76,3 +76,11 @@ def test_one_row_from_the_future_does_not_freeze_the_drone():
     rows = northwards(20)
     clean = answers(rows, range_m=1000)[-1]
     assert answers([*rows[:6], "90000,58.4005,15.6,30,", *rows[6:]], range_m=1000)[-1] == clean
+
+
+def test_one_receiver_too_many_is_refused_and_the_stream_goes_on(monkeypatch):
+    monkeypatch.setattr("spana.formats.signal_log.MOST_RECEIVERS", 2)
+    rows = [f"{row},{name}" for row, name in zip(northwards(4), "ABCA", strict=True)]
+    *_, extra, known = answers(rows, "time,lat,lon,height_m,rss_dbm,receiver")
+    assert "more than 2 names" in extra["refused"]
+    assert known["refused"] is None
