@@ -1,13 +1,16 @@
-"""Runs the shipped neural networks. This is the only module that imports onnxruntime."""
+"""Saves and runs the shipped neural networks. This is the only module that imports onnxruntime."""
 
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from spana_models.arrays import Floats
+
+if TYPE_CHECKING:
+    from torch.onnx import ONNXProgram
 
 
 class Network:
@@ -27,6 +30,14 @@ class Network:
         """The output for inputs given by the names and in the types that the model was exported with."""
         output: Floats = self._session.run(None, inputs)[0]
         return output
+
+
+def save_network(program: ONNXProgram | None, path: Path) -> None:
+    assert program is not None
+    # The exporter notes the path of the source file on every node.
+    for node in program.model.graph:
+        node.metadata_props.clear()
+    program.save(path, external_data=False)
 
 
 @cache

@@ -119,7 +119,8 @@ def _content(replayed: Replayed, problem: AirProblem, plan: AirPlan, now_s: floa
     if any(drone.listens for drone in problem.drones):
         chance = replayed.map.probabilities(TRANSMITTING).sum()
         notes.append(
-            f"A receiver finds only a phone that is on and with the person. POS allows for that: {chance:.0%} likely."
+            f"A receiver finds only a phone that is on and with the person. POS allows for that: {chance:.0%} likely. "
+            "It assumes that such a phone is heard whenever it is in range. One that seldom sends can be missed."
         )
     routes = [
         RouteRead(

@@ -111,6 +111,7 @@ def advise(db: Session, replayed: Replayed, flown: Flown, before: Advice | None,
         range_left_m=flown.range_left_m,
         no_fly=no_fly,
         previous_goto_m=state.frame.to_metres(before.goto.lon_lat) if before and before.mode not in _ON_ROUTE else None,
+        returning=before is not None and before.mode == Mode.RETURN_HOME,
         route_goto_m=route_goto_m,
     )
     # A drone that carries no receiver gains nothing by homing in.

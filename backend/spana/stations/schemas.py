@@ -39,7 +39,7 @@ class Refusal(Model):
 
 class Advice(Model):
     mode: str
-    """`follow_route`, `home_in`, `reacquire`, `resume_route` or `return_home`."""
+    """`follow_route`, `home_in`, `reacquire`, `resume_route`, `return_home` or `hold`."""
     goto: Place
     message: str
     pinned_down: bool

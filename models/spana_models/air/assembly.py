@@ -132,5 +132,11 @@ def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[st
             yield f"{name} stays on the ground: it has nothing useful in range."
         elif flying[index].height_m < drone.height_m:
             yield f"{name} flies at {flying[index].height_m:.0f} m, lower than asked, to fit under the ceiling."
-        if index in flying and fleet.slots[index].home_time_s > fleet.slots[index].budget_s:
+    yield from reserve_warnings(fleet.slots[: len(fleet.problem.drones)])
+
+
+def reserve_warnings(first: list[Slot]) -> Iterator[str]:
+    for slot in first:
+        if slot.home_time_s > slot.budget_s:
+            name = slot.drone.name or f"Drone {slot.index + 1}"
             yield f"{name} cannot land without using its reserve. Bring it down now."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spana_models.air.paths import tidy
 from spana_models.arrays import Floats
 from spana_models.errors import InputError
 from spana_models.grid import Grid, Raster
@@ -41,7 +42,7 @@ def mdp_route(probability: Raster, start_m: ArrayLike, progress: Progress = unwa
             progress((len(route) - 1) / count, "Solving the nested grids")
         route.append(centre_m)
     progress(1.0, "Solving the nested grids")
-    return _corners(np.array(route))
+    return tidy(np.array(route))
 
 
 def root_square(probability: Raster) -> Grid:
@@ -121,13 +122,3 @@ def _leaf_probability(probability: Raster) -> Raster:
     values = np.where(probability.values > 0, probability.values, 0.0)
     by_row, by_col = shares(grid.south_m, grid.rows, root.south_m), shares(grid.west_m, grid.cols, root.west_m)
     return Raster(root, by_row @ values @ by_col.T)
-
-
-def _corners(route_m: Floats) -> Floats:
-    """Drop the waypoints at which the drone neither turns nor stops."""
-    route_m = route_m[np.r_[True, np.linalg.norm(np.diff(route_m, axis=0), axis=1) > 1e-6]]
-    legs_m = np.diff(route_m, axis=0)
-    headings = legs_m / np.linalg.norm(legs_m, axis=1, keepdims=True)
-    keep = np.ones(len(route_m), dtype=bool)
-    keep[1:-1] = np.linalg.norm(np.diff(headings, axis=0), axis=1) > 1e-9
-    return route_m[keep]

@@ -6,8 +6,8 @@ import numpy as np
 
 from spana_models.air import patterns
 from spana_models.air.anneal.search import search
-from spana_models.air.assembly import schedule, score
-from spana_models.air.fleet import muster, sequel
+from spana_models.air.assembly import reserve_warnings, schedule, score
+from spana_models.air.fleet import first_slots, muster, sequel
 from spana_models.air.leaderboard import Leaderboard
 from spana_models.air.limits import require_between
 from spana_models.air.mdp import mdp_route
@@ -71,17 +71,22 @@ def plan_air(
     def fill(board: Leaderboard, share: float, progress: Progress) -> None:
         _fill(board, PLANNERS[planner], share * effort, seed, progress)
 
-    if problem.silent is None:
-        board = Leaderboard(muster(problem), planner, on_improved)
-        fill(board, 1, progress)
-        plan = board.best
-    else:
-        plan = plan_by_sensor(problem, problem.silent, planner, fill, progress, on_improved)
-    if plan is None:
-        raise NothingToSearchError(
-            "The search area is out of range once climb, wind and detours are counted. "
-            "Launch closer, or allow a longer endurance."
-        )
+    try:
+        if problem.silent is None:
+            board = Leaderboard(muster(problem), planner, on_improved)
+            fill(board, 1, progress)
+            plan = board.best
+        else:
+            plan = plan_by_sensor(problem, problem.silent, planner, fill, progress, on_improved)
+        if plan is None:
+            raise NothingToSearchError(
+                "The search area is out of range once climb, wind and detours are counted. "
+                "Launch closer, or allow a longer endurance."
+            )
+    except NothingToSearchError as error:
+        if urgent := " ".join(reserve_warnings(first_slots(problem))):
+            raise NothingToSearchError(urgent) from error
+        raise
     progress(1.0, "Planned")
     return plan
 

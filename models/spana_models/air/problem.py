@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from spana_models.air.heights import CEILING_M
 from spana_models.air.limits import require_between
 from spana_models.air.sensors import PHONE_RECEIVER, Camera, Sensor
 from spana_models.errors import InputError
@@ -16,6 +17,7 @@ Point = tuple[float, float]
 
 MAX_DRONES = 10
 MAX_SORTIES = 20
+NO_FLY_MARGIN_M = 10.0
 FULL_COVERAGE = 0.99
 """A search with no limit goes on until it has found this share of the probability that can be reached."""
 
@@ -70,6 +72,8 @@ class Drone:
             require_between("The range", self.range_m / 1000, 0.05, 2000, "km")
             if self.endurance_s is not None:
                 raise InputError("Give a drone either an endurance or a range, not both.")
+            if self.airborne:
+                raise InputError("A drone in flight has used some of its range. Give its endurance and what is left.")
         if self.airborne and self.airborne.endurance_left_s is not None:
             if self.endurance_s is None:
                 raise InputError("The endurance left in flight needs the drone's full endurance too.")
@@ -114,9 +118,9 @@ class AirProblem:
     return_to_launch: bool = True
     wind: Wind = Wind()
     no_fly: tuple[shapely.Geometry, ...] = ()
-    no_fly_margin_m: float = 10.0
+    no_fly_margin_m: float = NO_FLY_MARGIN_M
     elevation: Raster | None = None
-    ceiling_m: float = 120.0
+    ceiling_m: float = CEILING_M
     separation_m: float = 10.0
     silent: Raster | None = None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from spana_models.air.limits import require_between
+from spana_models.errors import InputError
 
 MIN_RADIUS_M = 2
 MAX_RADIUS_M = 10_000
@@ -61,6 +62,8 @@ class Camera:
 
     def at_height(self, height_m: float) -> Sensor:
         radius_m = height_m * math.tan(math.radians(self.field_of_view_deg / 2))
+        if radius_m < MIN_RADIUS_M:
+            raise InputError(f"From {height_m:g} m this camera sees under {2 * MIN_RADIUS_M} m across. Fly higher.")
         return Sensor(radius_m, 2 * radius_m * self.sweep_share)
 
 

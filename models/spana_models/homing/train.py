@@ -15,6 +15,7 @@ from spana_models.homing.dqn import PIXEL_SIZES_M, VIEW_PIXELS, WEIGHTS, samples
 from spana_models.homing.environment import HomingEnv
 from spana_models.homing.information import DISCOUNT, expected_nats, seek_information
 from spana_models.homing.mdp import ACTIONS, AREA, MOVES
+from spana_models.networks import save_network
 
 VIEWS_SHAPE = (len(PIXEL_SIZES_M), VIEW_PIXELS, VIEW_PIXELS)
 
@@ -175,11 +176,7 @@ def train(settings: Settings) -> QNetwork:
 def export(network: QNetwork, path: Path) -> None:
     example = (torch.zeros(1, *VIEWS_SHAPE),)
     program = torch.onnx.export(network.eval(), example, input_names=["views"], opset_version=18, verbose=False)
-    assert program is not None
-    # The exporter notes the path of the source file on every node.
-    for node in program.model.graph:
-        node.metadata_props.clear()
-    program.save(path, external_data=False)
+    save_network(program, path)
 
 
 def main() -> None:

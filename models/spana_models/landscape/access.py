@@ -65,12 +65,13 @@ class Profile:
 
     def may_pass(self, barrier: Tags) -> bool:
         """Whether a gate, bollard or other barrier lets this profile through."""
-        if self._is_signed(barrier):
-            return True
-        if "foot" in self.modes and barrier.get("locked") != "yes" and barrier.get("foot") != "no":
-            # A private gate on a street that is open to walkers is meant for vehicles.
-            return barrier["barrier"] not in self.blocked_by
-        closed = self._permission(barrier) in _CLOSED or barrier.get("locked") == "yes"
+        own = next((barrier[key] for key in self.modes if key in barrier), "")
+        if own in _OPEN:
+            # A locked gate that is signed for walkers or bicycles has a gap beside it.
+            return barrier.get("locked") != "yes" or "motorcar" not in self.modes
+        # A private gate on a street that is open to walkers is meant for vehicles.
+        for_vehicles = "foot" in self.modes and not own and barrier.get("access") != "military"
+        closed = barrier.get("locked") == "yes" or (self._permission(barrier) in _CLOSED and not for_vehicles)
         return not closed and barrier["barrier"] not in self.blocked_by
 
     def turn_rule(self, restriction: Tags) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import contourpy
 import numpy as np
 import shapely
 from scipy import ndimage, sparse
@@ -11,6 +10,7 @@ from spana_models.arrays import Floats, Ints
 from spana_models.grid import Grid, Raster
 from spana_models.lost_person.ground import OPEN_WATER, Ground
 from spana_models.lost_person.simulation import Simulation
+from spana_models.outlines import at_least
 
 CONTOUR_SHARES = (0.25, 0.5, 0.75)
 RING_FLOOR = 0.05
@@ -107,9 +107,5 @@ def _at_least(raster: Raster, level: float) -> shapely.MultiPolygon:
     """The ground where the raster, taken as linear between cell centres, reaches the level."""
     west, south, east, north = raster.grid.bounds_m
     x_m, y_m = raster.grid.axes_m()
-    generator = contourpy.contour_generator(
-        np.r_[west, x_m, east], np.r_[south, y_m, north], np.pad(raster.values, 1, "edge"), fill_type="OuterOffset"
-    )
-    outlines = [np.split(points, cuts[1:-1]) for points, cuts in zip(*generator.filled(level, np.inf), strict=True)]
-    shape = shapely.MultiPolygon([(rings[0], rings[1:]) for rings in outlines])
+    shape = at_least(np.r_[west, x_m, east], np.r_[south, y_m, north], np.pad(raster.values, 1, "edge"), level)
     return shapely.MultiPolygon(list(shapely.get_parts(shape.simplify(raster.grid.cell_m / 4))))

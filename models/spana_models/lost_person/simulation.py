@@ -21,6 +21,7 @@ from spana_models.lost_person.steps import Record
 from spana_models.lost_person.survey import survey
 from spana_models.lost_person.walk import Draws, Ends, Person, walk
 from spana_models.progress import Progress, unwatched
+from spana_models.sampling import systematic
 from spana_models.walkers import Walkers
 
 MAX_WALKERS = 1_000_000
@@ -66,7 +67,7 @@ class Simulation:
             walk(first, last, ground, person, draws, record, ends)
             return last / count
 
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with ThreadPoolExecutor(os.process_cpu_count()) as threads:
             for share_done in threads.map(walk_batch, range(0, count, _BATCH)):
                 progress(share_done, "Simulating where the person walked")
         return cls(Walkers(*record), ends, its_rings, ground, person, draws)
@@ -146,8 +147,7 @@ def branch(
     earlier = np.flatnonzero(old.from_s <= max(time_s, 0))
     # The generation is part of the seed, so that branching twice with one seed does not repeat the first draws.
     rng = np.random.default_rng([seed, len(earlier)])
-    shares = np.cumsum(weights) / np.sum(weights)
-    parents = np.minimum(np.searchsorted(shares, (np.arange(count) + rng.random()) / count, "right"), len(shares) - 1)
+    parents = systematic(weights, count, rng.random())
     new = _draws(rng, count, time_s)
     draws = Draws(
         np.append(old.from_s[earlier], new.from_s),

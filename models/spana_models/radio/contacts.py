@@ -37,7 +37,6 @@ class Contact:
     readings: Readings
     loudest_xy_m: Floats
     loudest_dbm: float
-    loudest_time_s: float
     first_time_s: float
     last_time_s: float
     bursts: int
@@ -50,7 +49,6 @@ class Contact:
             readings,
             readings.xy_m[loudest],
             float(readings.rss_dbm[loudest]),
-            float(readings.time_s[loudest]),
             float(times_s[0]),
             float(times_s[-1]),
             bursts=1 + int(np.count_nonzero(np.diff((times_s - times_s[0]) // BURST_S))),

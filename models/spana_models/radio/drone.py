@@ -9,10 +9,10 @@ import shapely
 
 from spana_models.air.airspace import Airspace, airspaces_at
 from spana_models.air.paths import length_m
+from spana_models.air.problem import NO_FLY_MARGIN_M
 from spana_models.arrays import Floats
 from spana_models.grid import Bounds, Grid
 
-NO_FLY_MARGIN_M = 10.0
 ARRIVED_M = 4.0
 """A turn this near counts as made. It is well inside the margin, so cutting the corner is safe."""
 
@@ -26,8 +26,8 @@ _TILE_M = 5000.0
 class Drone:
     """Where the drone is and what limits it. `range_left_m` must allow for wind, and also take the drone home.
 
-    `previous_goto_m` is the last advice that it got, and `route_goto_m` the next waypoint of its assigned route.
-    `others_goto_m` is where other drones are heading.
+    `previous_goto_m` is the last advice that it got, and it is `returning` if that was to go home. `route_goto_m`
+    is the next waypoint of its assigned route, and `others_goto_m` is where other drones are heading.
     """
 
     xy_m: Floats
@@ -37,6 +37,7 @@ class Drone:
     range_left_m: float = math.inf
     no_fly: shapely.Geometry | None = None
     previous_goto_m: Floats | None = None
+    returning: bool = False
     route_goto_m: Floats | None = None
     others_goto_m: tuple[Floats, ...] = ()
 

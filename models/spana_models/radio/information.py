@@ -7,6 +7,7 @@ from spana_models.arrays import Floats
 from spana_models.radio.drone import Drone
 from spana_models.radio.fix import Fix
 from spana_models.radio.readings import Readings
+from spana_models.sampling import systematic
 
 PHONES = 64
 """Positions drawn from the fix, evenly by probability."""
@@ -36,7 +37,7 @@ _SUNFLOWER = ((_SEEDS / len(_SEEDS)) ** 0.8 * np.array([np.cos(2.39996 * _SEEDS)
 
 def most_informative(fix: Fix, readings: Readings, drone: Drone) -> Floats:
     """Return the waypoint with the most information per metre on the straight leg to it."""
-    phones_m = fix.belief.points_m[np.searchsorted(np.cumsum(fix.belief.mass), (np.arange(PHONES) + 0.5) / PHONES)]
+    phones_m = fix.belief.points_m[systematic(fix.belief.mass, PHONES, 0.5)]
     spread_m = np.sort(np.hypot(*(phones_m - fix.xy_m).T))[int(0.7 * PHONES)]
     waypoints_m = fix.xy_m + np.clip(SPAN * spread_m, *SPAN_LIMITS_M) * _SUNFLOWER
     if drone.previous_goto_m is not None:

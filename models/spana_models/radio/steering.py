@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+import shapely
 
 from spana_models.air.paths import length_m, split
 from spana_models.arrays import Floats
+from spana_models.errors import InputError
 from spana_models.homing import live
 from spana_models.radio.contacts import Contact
-from spana_models.radio.drone import ARRIVED_M, Drone
+from spana_models.radio.drone import Drone
 from spana_models.radio.fix import Fix
 from spana_models.radio.information import most_informative
 from spana_models.radio.methods import Method, choose
@@ -48,6 +50,7 @@ class Mode(StrEnum):
     REACQUIRE = "reacquire"
     RESUME_ROUTE = "resume_route"
     RETURN_HOME = "return_home"
+    HOLD = "hold"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +64,21 @@ class Advice:
 
 def steer(fix: Fix | None, readings: Readings, drone: Drone, *, policy: str = "information") -> Advice:
     """Advise one drone at the time of the last reading. The same arguments give the same advice."""
-    mode, target_m, situation = _intention(fix, readings, drone, choose(POLICIES, policy, "policy"))
-    if drone.home_m is not None and _must_turn_home(drone, drone.home_m):
+    chosen = choose(POLICIES, policy, "policy")
+    try:
+        advice = _best_advice(fix, readings, drone, chosen)
+    except InputError as no_way:
+        return Advice(Mode.HOLD, drone.xy_m, f"Hold here and call the coordinator. {no_way}")
+    # Advice keeps to the air that is connected with home, which the drone itself may have left.
+    leg = shapely.LineString([drone.xy_m, advice.goto_m])
+    if drone.no_fly and drone.no_fly.intersects(leg) and not shapely.intersects_xy(drone.no_fly, *drone.xy_m):
+        return Advice(Mode.HOLD, drone.xy_m, "A no-fly zone lies between you and home. Land, or call the coordinator.")
+    return advice
+
+
+def _best_advice(fix: Fix | None, readings: Readings, drone: Drone, policy: Policy) -> Advice:
+    mode, target_m, situation = _intention(fix, readings, drone, policy)
+    if drone.home_m is not None and _must_turn_home(drone):
         mode, target_m, situation = Mode.RETURN_HOME, drone.home_m, "The battery is low. Return home."
     goto_m = drone.way_to(target_m)[0]
     if mode not in (Mode.HOME_IN, Mode.REACQUIRE):
@@ -74,12 +90,9 @@ def steer(fix: Fix | None, readings: Readings, drone: Drone, *, policy: str = "i
     return Advice(mode, goto_m, f"{situation} {_directions(goto_m - drone.xy_m)}")
 
 
-def _must_turn_home(drone: Drone, home_m: Floats) -> bool:
-    spare_s = drone.spare_m(drone.xy_m[None]) / drone.speed_m_s
-    if TURN_HOME_S < spare_s < 6 * TURN_HOME_S and drone.previous_goto_m is not None:
-        # Once on its way home it keeps going, even if the battery's estimate recovers a little.
-        return min(math.dist(drone.previous_goto_m, at_m) for at_m in (drone.xy_m, drone.way_to(home_m)[0])) < ARRIVED_M
-    return spare_s <= TURN_HOME_S
+def _must_turn_home(drone: Drone) -> bool:
+    """Once on its way home it keeps going, even if the battery's estimate recovers a little."""
+    return drone.spare_m(drone.xy_m[None]) / drone.speed_m_s <= TURN_HOME_S * (6 if drone.returning else 1)
 
 
 def _intention(fix: Fix | None, readings: Readings, drone: Drone, policy: Policy) -> tuple[Mode, Floats, str]:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
 
-import contourpy
 import numpy as np
 import shapely
 
 from spana_models.arrays import Floats, Ints
 from spana_models.grid import Grid, Raster
+from spana_models.outlines import at_least
 
 FAINTEST = 1e-30
 WITHIN_CELL = np.array([-0.4, -0.2, 0, 0.2, 0.4])
@@ -122,9 +122,5 @@ class Surface:
         mass = self.mass.ravel()[order]
         log = np.log(self.density)
         level = np.interp(share, np.cumsum(mass) - mass / 2, log.ravel()[order]) - 1e-6
-        contours = contourpy.contour_generator(self.x_m, self.y_m, log, fill_type="OuterOffset")
-        polygons = []
-        for points, offsets in zip(*contours.filled(level, np.inf), strict=True):
-            shell, *holes = np.split(points, offsets[1:-1])
-            polygons.append(shapely.Polygon(shell, holes))
-        return polygons[0] if len(polygons) == 1 else shapely.MultiPolygon(polygons)
+        ground = at_least(self.x_m, self.y_m, log, float(level))
+        return ground.geoms[0] if len(ground.geoms) == 1 else ground

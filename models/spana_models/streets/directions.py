@@ -1,6 +1,7 @@
 """Turn lists by street name."""
 
 import numpy as np
+import shapely
 
 from spana_models.arrays import Bools, Floats, Ints
 from spana_models.landscape import StreetNetwork
@@ -14,7 +15,10 @@ _BACK_DEG = 179.0
 
 
 def turn_list(network: StreetNetwork, track: Track, speed_m_s: float) -> tuple[Turn, ...]:
-    """An entry wherever the name changes, the route turns at a junction, or it turns back. Bends get none."""
+    """An entry wherever the name changes, the route turns at a junction, the way forks, or the route turns back.
+
+    Bends get none.
+    """
     real = np.flatnonzero(np.diff(track.along_m) > 1e-3)
     edge, at_m, end_m = track.edge[real], track.along_m[real], float(track.along_m[-1])
     names, stride_m = network.names[edge], np.diff(track.xy_m, axis=0)[real]
@@ -26,9 +30,14 @@ def turn_list(network: StreetNetwork, track: Track, speed_m_s: float) -> tuple[T
     at_fork = (edge[:-1] != edge[1:]) & _is_fork(network, edge[:-1], here_m)
     sharp = at_fork & (np.abs(angle_deg) > _STRAIGHT_DEG)
 
+    side = np.full(len(sharp), "", dtype=object)
+    for k in np.flatnonzero(at_fork & ~sharp):
+        side[k] = _side_to_keep(network, edge[k + 1], here_m[k], here_m[k] - before_m[k], angle_deg[k])
+
     legs = [("start", network.names[track.edge[0]], 0.0)]
-    for k in np.flatnonzero(turns_back | sharp | (names[:-1] != names[1:])):
-        action = "turn back" if turns_back[k] else ("left" if angle_deg[k] > 0 else "right") if sharp[k] else "straight"
+    for k in np.flatnonzero(turns_back | sharp | (side != "") | (names[:-1] != names[1:])):
+        turn = ("left" if angle_deg[k] > 0 else "right") if sharp[k] else side[k] or "straight"
+        action = "turn back" if turns_back[k] else turn
         if at_m[k + 1] - legs[-1][2] < _SHORTEST_LEG_M:
             legs[-1] = (legs[-1][0], names[k + 1], legs[-1][2])
         elif end_m - at_m[k + 1] >= _SHORTEST_LEG_M:
@@ -47,6 +56,21 @@ def _is_fork(network: StreetNetwork, edge: Ints, xy_m: Floats) -> Bools:
     ends = network.ends[edge]
     nearest = np.linalg.norm(network.junction_xy_m[ends] - xy_m[:, None], axis=2).argmin(axis=1)
     return np.asarray(np.bincount(network.ends.ravel())[ends[np.arange(len(edge)), nearest]] > 2)
+
+
+def _side_to_keep(network: StreetNetwork, taken: int, xy_m: Floats, heading_m: Floats, taken_deg: float) -> str:
+    """Nothing, unless another street of the same name, or another unnamed one, also leads nearly straight on."""
+    ends = network.ends[taken]
+    junction = ends[np.linalg.norm(network.junction_xy_m[ends] - xy_m, axis=1).argmin()]
+    edge, from_its_end = np.nonzero(network.ends == junction)
+    rival = (edge != taken) & (network.names[edge] == network.names[taken])
+    along_m = np.where(from_its_end, -_HEADING_OVER_M, _HEADING_OVER_M)[rival]
+    ahead_m = shapely.get_coordinates(shapely.line_interpolate_point(network.lines[edge[rival]], along_m))
+    rival_deg = _angle_deg(heading_m, ahead_m - xy_m)
+    further_left = rival_deg[np.abs(rival_deg) <= _STRAIGHT_DEG] > taken_deg
+    if not len(further_left):
+        return ""
+    return "keep right" if further_left.all() else "straight" if further_left.any() else "keep left"
 
 
 def _angle_deg(heading: Floats, onward: Floats) -> Floats:

@@ -10,10 +10,12 @@ from spana_models.jit import kernel_with
 from spana_models.progress import Progress, unwatched
 from spana_models.streets.field import Field, Fleet, Walk
 from spana_models.streets.graph import Steps
-from spana_models.streets.sightings import HOT, INLINED, Sightings, Tally, new_tally
+from spana_models.streets.sightings import HOT, INLINED, Sightings, Tally, new_tally, rows_seen
 from spana_models.streets.trees import Tree, count_step, grow_tree, may_take, new_tree, path_to, weigh_tree
 
 _NEAR_NODES = 2500
+_PACING_PASSES = 12
+_LAST_RANGE_M = 300.0
 _SHORT_LEG_M = 100.0
 """Added to a leg's length when legs are compared, so that a few metres of good street do not beat a good long run."""
 
@@ -49,6 +51,10 @@ class Patrol:
             at_junction, used_m = self.field.graph.at_junction, self.used_m[searcher]
             if count := follow_street(self.steps, self.fleet, at_junction, searcher, step, used_m, self._street):
                 streets.append(self._street[:count].tolist())
+        # Back at the start, the last of the range may allow only a stub, which could be paced thousands of times.
+        nearly_spent = self.fleet.range_m[searcher] - self.used_m[searcher] < _LAST_RANGE_M
+        if nearly_spent and all(passes_along(*self.state, searcher, street[0]) > _PACING_PASSES for street in streets):
+            return []
         return streets
 
     def move(self, searcher: int, path: Walk) -> float:
@@ -86,6 +92,11 @@ class Patrol:
             ):
                 return path_to(self.tree, best)
             most *= 4
+
+
+@kernel_with(**INLINED)
+def passes_along(steps: Steps, sightings: Sightings, fleet: Fleet, tally: Tally, searcher: int, step: int) -> int:
+    return int(tally.passes[rows_seen(sightings, fleet.layer[searcher], steps.lane[step] >> 1, 0).start])
 
 
 @kernel_with(**INLINED)

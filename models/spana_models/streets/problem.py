@@ -105,7 +105,10 @@ class StreetProblem:
 
 @dataclass(frozen=True)
 class Turn:
-    """At `xy_m`, do `action` (start, straight, left, right, turn back or finish) and follow `street` for `length_m`."""
+    """At `xy_m`, do `action` and follow `street` for `length_m`.
+
+    The actions are start, straight, left, right, keep left, keep right, turn back and finish.
+    """
 
     action: str
     street: str
@@ -119,6 +122,7 @@ class Turn:
         if self.action == "finish":
             return f"Finish on {street}"
         openings = {"start": "Start on", "straight": "Continue onto", "turn back": "Turn back along"}
+        openings |= {"keep left": "Keep left onto", "keep right": "Keep right onto"}
         opening = openings.get(self.action, f"Turn {self.action} onto")
         return f"{opening} {street} and go {max(5, 5 * round(self.length_m / 5))} m"
 

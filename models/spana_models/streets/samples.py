@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spana_models.arrays import Floats, Ints
+from spana_models.sampling import systematic
 from spana_models.streets.problem import FARTHEST_START_M, StreetProblem
 from spana_models.walkers import Walkers
 
@@ -26,7 +27,7 @@ def sample_people(problem: StreetProblem, most_resting: int, most_walkers: int, 
     people = problem.people
     weights: Floats = people.resting_weights * _in_range(problem, people.resting_m, people.resting_cell_m)
     if people.resting_cell_m and weights.any():
-        cells = _draw(weights, most_resting, rng)
+        cells = systematic(weights, most_resting, rng.random())
         within = (rng.random(2) + np.arange(most_resting)[:, None] * _EVEN_SPREAD) % 1 - 0.5
         resting_m: Floats = people.resting_m[cells] + people.resting_cell_m * within
         weights = np.full(most_resting, weights.sum() / most_resting)
@@ -64,18 +65,10 @@ def _in_range(problem: StreetProblem, xy_m: Floats, slack_m: Floats | float) -> 
     return near
 
 
-def _draw(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """Systematic resampling: `count` indices in rising order, each drawn in proportion to its weight."""
-    total = np.cumsum(weights, dtype=np.float64)
-    return np.asarray(
-        np.searchsorted(total, (np.arange(count) + 1 - rng.random()) / count * total[-1]).clip(max=len(total) - 1)
-    )
-
-
 def _thin(weights: Floats, most: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
     """At most `most` indices, with weights of the same sum."""
     kept = np.flatnonzero(weights)
     if len(kept) <= most:
         return kept, weights[kept].astype(np.float64)
-    kept, copies = np.unique(_draw(weights, most, rng), return_counts=True)
+    kept, copies = np.unique(systematic(weights, most, rng.random()), return_counts=True)
     return kept, copies * (float(weights.sum()) / most)

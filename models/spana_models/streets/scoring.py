@@ -97,7 +97,7 @@ def _first_seen(xy_m: Floats, time_s: Floats, sees: Bools, sight_m: float, walke
     marks_s = np.union1d(time_s, inner_s) if time_s[-1] else time_s
     sees = sees[(np.searchsorted(time_s, marks_s[:-1], side="right") - 1).clip(max=len(sees) - 1)]
     route_m = points_at(xy_m, time_s, marks_s)
-    frame = np.interp(marks_s, walkers.time_s, np.arange(len(walkers.time_s)))
+    frame = walkers.step_at(marks_s)
     cuts = np.union1d(np.arange(0, len(sees), _SEGMENTS_PER_BOX), np.searchsorted(marks_s, inner_s))
     seen_s = np.full(walkers.count, np.inf)
     for begin, end in zip(cuts, [*cuts[1:], len(sees)], strict=True):

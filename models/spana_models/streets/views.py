@@ -15,7 +15,7 @@ from spana_models.arrays import Bools, Floats, Ints
 from spana_models.jit import kernel_with
 from spana_models.streets.field import Fleet, Walk
 from spana_models.streets.graph import Steps
-from spana_models.streets.patrol import Patrol
+from spana_models.streets.patrol import Patrol, passes_along
 from spana_models.streets.sightings import HOT, INLINED, Sightings, Tally, rows_seen, slot_at
 from spana_models.streets.trees import Tree, count_step, grow_tree, weigh_tree
 
@@ -42,8 +42,6 @@ _DISTRICTS_M = (200.0, 600.0)
 _DISTRICT_CELL_M = 100.0
 _MOST_DISTRICT_CELLS = 200
 _MOST_EXTRA_PASSES = 2
-_PACING_PASSES = 12
-_LAST_RANGE_M = 300.0
 
 
 class View(NamedTuple):
@@ -127,10 +125,7 @@ class Lookout:
         if patrol.used_m.sum() > self._refreshed_m + self._refresh_m:
             self._look_far(searcher)
         # Leaving out well-trodden streets guarantees that no policy paces the same two streets for ever.
-        passes = [_passes(*patrol.state, searcher, street[0]) for street in streets]
-        # Back at the start, the last of the range may allow only a stub, which could be paced thousands of times.
-        if min(passes) > _PACING_PASSES and patrol.fleet.range_m[searcher] - patrol.used_m[searcher] < _LAST_RANGE_M:
-            return None
+        passes = [passes_along(*patrol.state, searcher, street[0]) for street in streets]
         streets = [each for each, n in zip(streets, passes, strict=True) if n <= min(passes) + _MOST_EXTRA_PASSES]
         last = patrol.paths[searcher][-1] if patrol.paths[searcher] else -1
         scene, rows = self._scene, 1
@@ -172,11 +167,6 @@ class Lookout:
             self._links.data[-nodes:] = horizon_m * (ceiling - np.log(density + 1e-9).clip(max=ceiling - 1))
             far[:] = csgraph.dijkstra(self._links, indices=nodes)[:nodes] / horizon_m - ceiling
         self._refreshed_m = self.patrol.used_m.sum()
-
-
-@kernel_with(**INLINED)
-def _passes(steps: Steps, sightings: Sightings, fleet: Fleet, tally: Tally, searcher: int, step: int) -> int:
-    return int(tally.passes[rows_seen(sightings, fleet.layer[searcher], steps.lane[step] >> 1, 0).start])
 
 
 @kernel_with(**HOT)
@@ -284,7 +274,7 @@ def _describe(
             nearer_m = (scene.far[k, here] - scene.far[k, node]) * _FAR_HORIZONS_M[k]
             features[10 + k] = max(nearer_m / (away_m + 20), -1.0)
             features[12 + k] = math.log1p(4 * math.exp(-scene.far[k, node]))
-        features[14] = min(_passes(steps, sightings, fleet, tally, searcher, step), 4) / 2
+        features[14] = min(passes_along(steps, sightings, fleet, tally, searcher, step), 4) / 2
         features[15] = (steps.first[node + 1] - steps.first[node] - 3) / 2
         left_m = fleet.range_m[searcher] - used_m - away_m - fleet.home_m[searcher, node]
         features[16] = math.exp(-max(left_m, 0.0) / 800)

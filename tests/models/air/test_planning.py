@@ -194,6 +194,17 @@ def test_a_drone_that_is_too_far_out_is_sent_straight_home(hills):
     assert any("reserve" in warning for warning in plan.warnings)
 
 
+def test_a_drone_that_is_too_far_out_is_called_down_even_with_nothing_on_its_way(hills):
+    drone = Drone((-3000, 0), endurance_s=1200, airborne=Airborne((-3000, 1500), 300))
+    with pytest.raises(InputError, match="Bring it down now"):
+        quickly(AirProblem(hills, (drone,)))
+
+
+def test_a_drone_in_flight_does_not_get_its_whole_range_again():
+    with pytest.raises(InputError, match="used some of its range"):
+        Drone((0, 0), range_m=5000, airborne=Airborne((2000, 0)))
+
+
 @every_planner
 def test_routes_clear_a_ridge_between_waypoints_and_stay_on_the_elevation_raster(even, planner):
     grid = Grid(-100.0, -520.0, 20.0, 52, 106)

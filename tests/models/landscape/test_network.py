@@ -95,6 +95,10 @@ def test_a_one_way_dead_end_can_be_reached_but_not_left():
         ({"barrier": "gate"}, "foot bike car ugv"),
         ({"barrier": "gate", "access": "private"}, "foot ugv"),
         ({"barrier": "gate", "locked": "yes"}, ""),
+        ({"barrier": "gate", "locked": "yes", "foot": "yes", "motor_vehicle": "destination"}, "foot ugv"),
+        ({"barrier": "gate", "motorcar": "no", "bicycle": "no", "vehicle": "yes"}, "foot ugv"),
+        ({"barrier": "gate", "access": "military"}, ""),
+        ({"barrier": "gate", "foot": "private"}, "bike car"),
     ],
 )
 def test_a_barrier_cuts_the_street_for_those_it_stops(barrier, passers):

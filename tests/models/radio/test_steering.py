@@ -33,6 +33,7 @@ def obey(drone, seconds, phone_m):
         step_m = (advice.goto_m - drone.xy_m) * min(1, 10 / max(math.dist(advice.goto_m, drone.xy_m), 1e-9))
         range_left_m = drone.range_left_m - math.hypot(*step_m)
         drone = replace(drone, xy_m=drone.xy_m + step_m, range_left_m=range_left_m, previous_goto_m=advice.goto_m)
+        drone = replace(drone, returning=advice.mode == Mode.RETURN_HOME)
         heard = Readings.of(second, drone.xy_m, 30, channel.listen(phone_m, drone.xy_m[None], 30))
         readings = Readings.joined([readings, heard])
     return shapely.LineString(readings.xy_m), advice, drone
@@ -98,6 +99,26 @@ def test_the_drone_gets_home_round_a_zone_with_its_reserve():
     assert math.dist(drone.xy_m, home_m) < 1
     assert 600 <= drone.range_left_m < 800
     assert not track.intersects(wall)
+
+
+def test_a_drone_cut_off_from_home_is_not_sent_through_the_zone():
+    ring = shapely.box(-900, -900, -300, 900).difference(shapely.box(-700, -100, -500, 100))
+    advice = advise(HEARD, no_fly=ring, home_m=np.array([-600.0, 0]))
+    assert (advice.mode, advice.goto_m.tolist()) == (Mode.HOLD, [0, 0])
+
+
+def test_zones_with_too_many_corners_hold_the_drone_and_say_why():
+    west_m, south_m = 100 * np.mgrid[1:29, -14:14].reshape(2, -1)
+    zones = shapely.union_all(shapely.box(west_m, south_m - 10, west_m + 20, south_m + 10))
+    advice = advise(Readings.of(0, (0, 0), 30, np.nan), no_fly=zones, route_goto_m=np.array([3000.0, 0]))
+    assert advice.mode == Mode.HOLD
+    assert "corners" in advice.message
+
+
+def test_only_a_drone_that_has_turned_home_keeps_going_with_range_to_spare():
+    limits = {"home_m": np.array([-400.0, 0]), "range_left_m": 1500}
+    assert advise(HEARD, **limits).mode == Mode.HOME_IN
+    assert advise(HEARD, **limits, returning=True).mode == Mode.RETURN_HOME
 
 
 def test_five_minutes_of_homing_beat_the_loudest_reading():

@@ -131,6 +131,13 @@ def test_with_range_to_spare_the_likelier_place_comes_first_and_the_route_stops(
     assert plan.routes[0].length_m < 950
 
 
+@every_planner
+def test_a_route_that_returns_does_not_pace_the_stub_at_its_start(planner):
+    streets = [street((0, 0), (500, 0)), street((0, 0), (0, 500))]
+    plan = quick_plan(problem(streets, [(400, 0), (0, 400)], searcher(range_m=1010, returns=True)), planner)
+    assert len(plan.routes[0].xy_m) < 200
+
+
 def test_two_searchers_part_company():
     plan = quick_plan(
         problem(ROAD, [(x, 0) for x in range(-500, 501, 10)], searcher(range_m=500), searcher(range_m=500))

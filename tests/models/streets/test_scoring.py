@@ -80,6 +80,13 @@ def test_the_check_refuses_a_jump_an_overrun_and_a_missing_return():
             check_path(field, who, wrong)
 
 
+@pytest.mark.parametrize(("east_m", "action"), [(-200, "keep left"), (200, "keep right")])
+def test_the_turn_list_says_which_branch_of_a_fork_to_take(east_m, action):
+    streets = [street((0, 0), (0, 300)), street((0, 300), (-200, 700)), street((200, 700), (0, 300))]
+    route = quick_plan(problem(streets, [(east_m, 700)], searcher(range_m=900))).routes[0]
+    assert [turn.action for turn in route.turns] == ["start", action, "finish"]
+
+
 def test_the_turn_list_names_streets_and_passes_over_bends():
     streets = [
         street((0, 0), (100, 0), (100, 100), (100, 200), name="Mill Lane"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from spana_models.arrays import Floats
 from spana_models.landscape import Landscape, StreetNetwork, generate_town, street_network
+from spana_models.landscape.model import run_of_each
 from spana_models.landscape.town import STYLES
 from spana_models.lost_person import simulate
 from spana_models.streets.field import Field, prepare_field
@@ -74,7 +75,7 @@ def random_search(town: Town, rng: np.random.Generator) -> Field:
 
 def _along_streets(network: StreetNetwork, rng: np.random.Generator) -> Floats:
     """People beside streets of uneven appeal."""
-    edge = np.repeat(np.arange(len(network.ends)), np.diff(network.offsets))
+    edge = run_of_each(network.offsets)
     stride_m = np.diff(network.points_m, axis=0)
     appeal = (
         np.hypot(*stride_m.T)

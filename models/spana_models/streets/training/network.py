@@ -10,6 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from spana_models.networks import save_network
 from spana_models.streets.views import FEATURES
 
 # torch 2.16 has dropped `jit.script`, which torch-geometric 2.8 calls on import, for pooling classes not used here.
@@ -103,8 +104,4 @@ def export(network: QNetwork, path: Path) -> None:
         opset_version=18,
         verbose=False,
     )
-    assert program is not None
-    # The exporter notes the path of the source file on every node.
-    for node in program.model.graph:
-        node.metadata_props.clear()
-    program.save(path, external_data=False)
+    save_network(program, path)
