@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from spana.cli.outputs import check_outputs
 from spana.cli.terminal import tell
-from spana_models.errors import InputError
 
 commands = typer.Typer()
 
@@ -25,8 +25,7 @@ def convert(
     """Write the areas, lines and points of a file as GeoJSON, and say what is skipped and why."""
     from spana.formats.areas import read_features, write_geojson
 
-    if output and output.suffix.lower() not in (".geojson", ".json"):
-        raise InputError(f"{output.name}: convert writes GeoJSON. End the name with .geojson.")
+    check_outputs((output, ".geojson .json"), inputs=[file])
     found = read_features(file.read_bytes(), file.name)
     geojson = write_geojson(found.features)
     if output:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from spana.cli.outputs import check_outputs
 from spana.cli.terminal import tell
 from spana_models.errors import InputError
 
@@ -72,8 +73,7 @@ def _locate_in_log(path: Path, estimator: str, output: Path | None, *, as_json: 
     from spana.phone.answers import fix_as_features, fix_as_json, fixes_as_text
     from spana_models.radio.locating import locate_all
 
-    if output and output.suffix.lower() not in (".geojson", ".json"):
-        raise InputError(f"Cannot write {output.name}. Give the output the extension .geojson.")
+    check_outputs((output, ".geojson .json"), inputs=[path])
     log = read_signal_log(path.read_bytes(), path.name)
     for refusal in log.refused[:_MOST_REFUSALS_TOLD]:
         tell(f"Left out {refusal}")

@@ -12,7 +12,7 @@ def check_outputs(*outputs: tuple[Path | None, str], inputs: Iterable[Path | Non
     for path, suffixes in outputs:
         if path is None:
             continue
-        if path.suffix.lower() not in suffixes.split():
+        if not path.name.lower().endswith(tuple(suffixes.split())):
             raise InputError(f"{path.name} cannot be written. Give a name that ends in {' or '.join(suffixes.split())}")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {path.parent} to write {path.name} in.")

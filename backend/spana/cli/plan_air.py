@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
+from spana.cli.outputs import check_outputs
 from spana.cli.terminal import progress_bar, tell
 from spana_models.errors import InputError
 
@@ -95,9 +96,12 @@ def air(
     from spana.formats import air_inputs
     from spana.formats.air_fleet import read_fleet
     from spana.formats.missions import ExportOptions
+    from spana.formats.missions.flights import Format
     from spana_models.air.planning import plan_air
     from spana_models.air.problem import AirProblem, Wind
 
+    inputs = [area, *(avoid or ()), *(within or ()), *(elevation or ())]
+    check_outputs((out, " ".join(f".{name}" for name in get_args(Format))), inputs=inputs)
     each = {
         "start": start, "position": position, "endurance_min": endurance_min, "reserve_percent": reserve_percent,
         "endurance_left_min": endurance_left_min, "range_km": range_km, "speed_m_s": speed_m_s, "height_m": height_m,
@@ -110,7 +114,7 @@ def air(
     # `check_options` refuses names that the export does not know.
     kind, firmware_name, model = (cast(Any, name.lower()) for name in (target.suffix[1:], firmware, dji_model))
     options = ExportOptions(kind, firmware_name, model, max_waypoints, accept_unknown_terrain, target.stem)
-    _check_export(target, options, drones, returns=not no_return, terrain_known=bool(elevation))
+    _check_export(options, drones, returns=not no_return, terrain_known=bool(elevation))
 
     radius_m = min(drone.sensor.at_height(drone.height_m).radius_m for drone in drones)
     probability = air_inputs.read_area(area, frame, radius_m=radius_m, chosen=sector or (), even=even)
@@ -138,17 +142,15 @@ def air(
     _deliver(plan, problem, frame, options, out)
 
 
-def _check_export(
-    target: Path, options: ExportOptions, drones: tuple[Drone, ...], *, returns: bool, terrain_known: bool
-) -> None:
+def _check_export(options: ExportOptions, drones: tuple[Drone, ...], *, returns: bool, terrain_known: bool) -> None:
     """Refuse now what the export would refuse once the planning is done."""
-    from spana.formats.missions import FLIGHT_FORMATS, check_options
+    from spana.formats.missions import FLIGHT_FORMATS, check_options, wpml
 
     check_options(options)
-    if not target.parent.is_dir():
-        raise InputError(f"There is no folder {target.parent} to write the plan in.")
     if options.format not in FLIGHT_FORMATS:
         return
+    if options.format == "kmz":
+        wpml.check_speed(max(drone.speed_m_s for drone in drones))
     if any(drone.endurance_s is None for drone in drones):
         raise InputError("A mission file needs an endurance, so that a reserve is kept. Give --endurance-min.")
     if not returns:

@@ -78,7 +78,8 @@ def streets(
     from spana_models.streets.problem import People
 
     # Everything that can be refused is refused before the slow work.
-    check_outputs((out, ".geojson .json .gpx .kml"), (unreachable, ".geojson .json"))
+    inputs = [map_file, targets, table, weights, *(elevation or ())]
+    check_outputs((out, ".geojson .json .gpx .kml"), (unreachable, ".geojson .json"), inputs=inputs)
     check_options(planner, effort, seed)
     if weights:
         if planner != "gnn-dqn":

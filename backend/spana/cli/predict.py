@@ -46,7 +46,8 @@ def predict(
     from spana_models.lost_person.prediction import SURVEY_BOUNDS_M
     from spana_models.lost_person.survey import SURVEY_RADIUS_M
 
-    check_outputs((output, ".tif .tiff"), (shapes, " ".join(SHAPE_FORMATS)), inputs=elevation or ())
+    inputs = [map_file, table, *(elevation or ())]
+    check_outputs((output, ".tif .tiff"), (shapes, " ".join(SHAPE_FORMATS)), inputs=inputs)
     frame, origin, figures = Frame(*parse_position(start)), (0.0, 0.0), load_categories(table)
     rings = lost_person.rings(category, terrain, figures)
     radius_m = None if radius_km is None else 1000 * radius_km
@@ -93,6 +94,7 @@ def categories(
     """List the categories of missing person, and how far away each is found."""
     from spana.formats.categories import load_categories, write_categories
 
+    check_outputs((output, ".csv"), inputs=[table])
     figures = load_categories(table)
     if output:
         output.write_bytes(write_categories(figures))
@@ -115,6 +117,7 @@ def download_map(
     from spana.formats.osm.download import OVERPASS_URL, download_osm
     from spana.geo.positions import parse_position
 
+    check_outputs((output, ".osm .pbf .osm.gz .osm.bz2"))
     lat, lon = parse_position(start)
     with progress_bar() as progress:
         download_osm(lat, lon, 1000 * radius_km, output, url=overpass_url or OVERPASS_URL, progress=progress)

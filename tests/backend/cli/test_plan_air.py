@@ -113,7 +113,7 @@ def test_a_replan_begins_where_the_drone_is(sectors):
     [
         (["-o", "a.plan"], "needs an endurance"),
         (["-o", "a.plan", "--endurance-min", 20], "Terrain is unknown"),
-        (["-o", "a.pdf"], "no format called 'pdf'"),
+        (["-o", "a.pdf"], "a.pdf cannot be written"),
         (["--sector", "Q"], "no sector called"),
         (["--planner", "magic"], "no air planner called"),
         (["--sensor", "sonar"], "no sensor called"),
@@ -136,3 +136,9 @@ def test_sectors_with_no_poa_are_refused_unless_searched_evenly(tmp_path, spana)
     assert "needs a 'poa' property" in refused.stderr
     assert "Traceback" not in refused.stderr
     assert routes(run(area, "--even").stdout)
+
+
+def test_too_fast_a_dji_plan_is_refused_before_the_area_is_read(tmp_path):
+    options = "--speed-m-s", 10, "--speed-m-s", 16, "--endurance-min", 20, "--accept-unknown-terrain"
+    with pytest.raises(InputError, match="15 m/s at most"):
+        run(tmp_path / "unread.geojson", *options, "-o", tmp_path / "day.kmz")

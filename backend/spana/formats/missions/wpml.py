@@ -58,13 +58,17 @@ _CAMERA_DOWN = {
 }
 
 
-def write_kmz(mission: Mission, model: DjiModel) -> bytes:
-    sortie = mission.sortie
-    if sortie.speed_m_s > MAX_SPEED_M_S:
+def check_speed(speed_m_s: float) -> None:
+    if speed_m_s > MAX_SPEED_M_S:
         raise InputError(
-            f"DJI missions fly at {MAX_SPEED_M_S} m/s at most, and this plan counts on {sortie.speed_m_s:g} m/s. "
+            f"DJI missions fly at {MAX_SPEED_M_S} m/s at most, and this plan counts on {speed_m_s:g} m/s. "
             "Plan again at a lower speed."
         )
+
+
+def write_kmz(mission: Mission, model: DjiModel) -> bytes:
+    sortie = mission.sortie
+    check_speed(sortie.speed_m_s)
     if mission.safety.lost_link.height_m > MAX_RETURN_M:
         raise InputError(
             f"Sortie {sortie.number} needs a return height of {mission.safety.lost_link.height_m:.0f} m, and DJI "
