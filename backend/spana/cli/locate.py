@@ -14,8 +14,6 @@ from spana.cli.terminal import tell
 from spana_models.errors import InputError
 
 if TYPE_CHECKING:
-    import shapely
-
     from spana.phone.following import Briefing
 
 commands = typer.Typer()
@@ -60,11 +58,13 @@ def locate(
     if log or output:
         raise InputError("--follow reads standard input and writes standard output. Leave out the file names.")
 
+    from spana.formats.areas import read_no_fly_zones
     from spana.geo.positions import parse_position
     from spana.phone.following import Briefing
 
     range_m = math.inf if range_km is None else 1000 * range_km
-    _follow(Briefing(_zones(avoid), parse_position(home) if home else None, range_m, speed_m_s, estimator, policy))
+    zones = [zone.shape for zone in read_no_fly_zones(avoid.read_bytes(), avoid.name)] if avoid else []
+    _follow(Briefing(zones, parse_position(home) if home else None, range_m, speed_m_s, estimator, policy))
 
 
 def _locate_in_log(path: Path, estimator: str, output: Path | None, *, as_json: bool) -> None:
@@ -97,19 +97,6 @@ def _locate_in_log(path: Path, estimator: str, output: Path | None, *, as_json: 
         typer.echo(json.dumps(best | {"other_contacts": others}))
     else:
         typer.echo(fixes_as_text(fixes, frame))
-
-
-def _zones(path: Path | None) -> list[shapely.Geometry]:
-    if path is None:
-        return []
-    from spana.formats.areas import read_features
-
-    found = read_features(path.read_bytes(), path.name)
-    for skipped in found.skipped:
-        raise InputError(f"{path.name}: {skipped.name} cannot be read as a no-fly zone: {skipped.reason}")
-    if not found.areas:
-        raise InputError(f"{path.name} has no polygons. Draw each no-fly zone as an area.")
-    return [area.shape for area in found.areas]
 
 
 def _follow(briefing: Briefing) -> None:

@@ -128,7 +128,7 @@ def air(
         sorties=1 if sorties is None and not endurance_min else sorties,
         return_to_launch=not no_return,
         wind=Wind(wind_m_s, wind_from_deg),
-        no_fly=air_inputs.read_polygons(avoid or (), frame),
+        no_fly=air_inputs.read_no_fly(avoid or (), frame),
         no_fly_margin_m=avoid_margin_m,
         elevation=air_inputs.read_terrain(elevation, frame, probability, places_m) if elevation else None,
         ceiling_m=ceiling_m,

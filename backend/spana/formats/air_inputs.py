@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from spana.formats.areas import Feature, read_features
+from spana.formats.areas import Feature, read_areas, read_no_fly_zones
 from spana.formats.text import quote
 from spana.geo.frame import Frame
 from spana_models.air.limits import require_between
@@ -34,7 +34,7 @@ def read_area(path: Path, frame: Frame, *, radius_m: float, chosen: Sequence[str
         raster = read_probability(path, frame)
         return Raster(raster.grid, raster.values / max(1.0, float(raster.values.sum())))
 
-    sectors = _areas(path)
+    sectors = read_areas(path.read_bytes(), path.name)
     shapes_m = [mend(frame.shape_to_metres(sector.shape)) for sector in sectors]
     poa = shapely.area(shapes_m) / shapely.area(shapes_m).sum() if even else _shares(sectors, path.name)
     names = [sector.name.casefold() for sector in sectors]
@@ -48,16 +48,6 @@ def read_area(path: Path, frame: Frame, *, radius_m: float, chosen: Sequence[str
     if not wanted:
         raise InputError(f"The sectors to search in {path.name} have zero probability, so there is nothing to search.")
     return _spread(wanted, radius_m)
-
-
-def _areas(path: Path) -> list[Feature]:
-    found = read_features(path.read_bytes(), path.name)
-    if found.skipped:
-        first = found.skipped[0]
-        raise InputError(f"{quote(first.name)} in {path.name} cannot be used. {first.reason} Mend it or remove it.")
-    if not found.areas:
-        raise InputError(f"{path.name} holds no polygons. Draw areas, not lines or points.")
-    return found.areas
 
 
 def _shares(sectors: list[Feature], file_name: str) -> np.ndarray:
@@ -94,7 +84,13 @@ def _spread(sectors: list[tuple[shapely.Geometry, float]], radius_m: float) -> R
 
 
 def read_polygons(paths: Sequence[Path], frame: Frame) -> tuple[shapely.Geometry, ...]:
-    return tuple(mend(frame.shape_to_metres(area.shape)) for path in paths for area in _areas(path))
+    areas = [area for path in paths for area in read_areas(path.read_bytes(), path.name)]
+    return tuple(mend(frame.shape_to_metres(area.shape)) for area in areas)
+
+
+def read_no_fly(paths: Sequence[Path], frame: Frame) -> tuple[shapely.Geometry, ...]:
+    zones = [zone for path in paths for zone in read_no_fly_zones(path.read_bytes(), path.name)]
+    return tuple(mend(frame.shape_to_metres(zone.shape)) for zone in zones)
 
 
 def limited_to(probability: Raster, polygons_m: Sequence[shapely.Geometry]) -> Raster:

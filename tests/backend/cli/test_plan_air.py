@@ -142,3 +142,18 @@ def test_too_fast_a_dji_plan_is_refused_before_the_area_is_read(tmp_path):
     options = "--speed-m-s", 10, "--speed-m-s", 16, "--endurance-min", 20, "--accept-unknown-terrain"
     with pytest.raises(InputError, match="15 m/s at most"):
         run(tmp_path / "unread.geojson", *options, "-o", tmp_path / "day.kmz")
+
+
+def test_a_caltopo_export_is_planned_from_despite_its_period_and_its_marker(tmp_path):
+    area = write_areas(tmp_path / "caltopo.json", (EAST, {"poa": 0.7}), (shapely.Point(0, 0), {"title": "IPP"}))
+    export = json.loads(area.read_text())
+    export["features"].append({"type": "Feature", "geometry": None, "properties": {"class": "OperationalPeriod"}})
+    area.write_text(json.dumps(export))
+    assert routes(run(area, "--planner", "lawn-mower").stdout)
+
+
+@pytest.mark.parametrize("shape", [shapely.Point(100, 0), shapely.LineString([(100, -300), (100, 300)])])
+def test_a_no_fly_file_with_a_line_or_a_point_is_refused(sectors, tmp_path, shape):
+    avoid = write_areas(tmp_path / "zones.geojson", (shapely.box(0, 600, 100, 700), {}), (shape, {"name": "Wires"}))
+    with pytest.raises(InputError, match=r"'Wires' in zones\.geojson is a line or a point"):
+        run(sectors, "--avoid", avoid)

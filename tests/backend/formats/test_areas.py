@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shapely
 
-from spana.formats.areas import features, read_features, write_geojson
+from spana.formats.areas import features, read_areas, read_features, write_geojson
 from spana_models.errors import InputError
 
 RING = [[16.43, 56.6], [16.44, 56.6], [16.44, 56.61], [16.43, 56.6]]
@@ -203,6 +203,14 @@ def test_limits_on_unpacked_size_and_vertices_hold(monkeypatch):
     monkeypatch.setattr(features, "MAX_VERTICES", 7)
     with pytest.raises(InputError, match="more than 7 vertices"):
         read_features(collection(feature(POLYGON), feature(POLYGON)), "a.json")
+
+
+def test_areas_are_read_beside_a_picture_but_not_beside_a_shape_that_is_lost():
+    ring = "<Placemark><LinearRing><coordinates>15,58 16,58 16,59 15,58</coordinates></LinearRing></Placemark>"
+    assert len(read_areas(f"<kml>{ring}<GroundOverlay/></kml>".encode(), "a.kml")) == 1
+    for lost in ("<NetworkLink/>", "<Placemark/>", ring.replace("16,59", "x")):
+        with pytest.raises(InputError, match="cannot be used"):
+            read_areas(f"<kml>{ring}{lost}</kml>".encode(), "a.kml")
 
 
 def test_convert_writes_what_an_import_brings(spana, tmp_path):

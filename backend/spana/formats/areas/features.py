@@ -34,8 +34,11 @@ class Feature:
 
 @dataclass(frozen=True)
 class Skipped:
+    """`harmless` marks what never held a shape, such as a picture, so that no ground is lost with it."""
+
     name: str
     reason: str
+    harmless: bool = False
 
 
 @dataclass
@@ -82,8 +85,8 @@ class Import:
             self._count(0)
         return None
 
-    def skip(self, properties: dict[str, Any], reason: str) -> None:
-        self.skipped.append(Skipped(_name(plain_properties(properties)) or "Unnamed", reason))
+    def skip(self, properties: dict[str, Any], reason: str, *, harmless: bool = False) -> None:
+        self.skipped.append(Skipped(_name(plain_properties(properties)) or "Unnamed", reason, harmless))
         self._count(0)
 
     def _count(self, vertices: int) -> None:

@@ -27,8 +27,13 @@ def read_geojson(data: bytes, found: Import) -> None:
     folders = {str(item.get("id")): _properties(item).get("title") for item in items if _is_folder(item)}
     for item in filterfalse(_is_folder, items):
         properties = _properties(item)
+        kind = properties.get("class", "Shape")
+        geometry = item if item.keys() & {"coordinates", "geometries"} else item.get("geometry")
+        if not geometry and kind not in _SHAPE_CLASSES:
+            found.skip(properties, f"It is a CalTopo {tidy(str(kind))}, not a shape.", harmless=True)
+            continue
         try:
-            shape = _shape(item)
+            shape = geometry_from_json(geometry)
         except InputError as error:
             found.skip(properties, str(error))
             continue
@@ -103,16 +108,6 @@ def _parse(data: bytes, source: str) -> Any:
     except ValueError as error:
         problem = NOT_UTF8 if isinstance(error, UnicodeError) else "has a number with thousands of digits"
         raise InputError(f"{source} {problem}.") from None
-
-
-def _shape(item: dict[str, Any]) -> Geometry | None:
-    """Return the shape of a feature, or of a bare geometry."""
-    if item.keys() & {"coordinates", "geometries"}:
-        return geometry_from_json(item)
-    kind = _properties(item).get("class", "Shape")
-    if not item.get("geometry") and kind not in _SHAPE_CLASSES:
-        raise InputError(f"It is a CalTopo {tidy(str(kind))}, not a shape.")
-    return geometry_from_json(item.get("geometry"))
 
 
 def _items(root: Any, source: str) -> list[dict[str, Any]]:

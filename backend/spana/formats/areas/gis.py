@@ -22,6 +22,7 @@ SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 SQLITE_START = b"SQLite format 3\x00"
 MAX_LAYERS = 100
 
+_NO_SHAPES = "The layer has no shapes."
 _NAMES_A_FILE = re.compile(r"PARAMETERFILE|GEOIDMODEL|(?:_|\b|nad|geoid)grids\b|\b(?:init|file)\s*=|PROJ-based", re.I)
 
 
@@ -42,7 +43,7 @@ def read_geopackage(data: bytes, found: Import) -> None:
         path.write_bytes(data)
         for layer, reason_to_skip in _layers(path, found.source).items():
             if reason_to_skip:
-                found.skip({"name": layer}, reason_to_skip)
+                found.skip({"name": layer}, reason_to_skip, harmless=reason_to_skip == _NO_SHAPES)
             else:
                 _read_layer(path, layer, layer, found)
 
@@ -67,7 +68,7 @@ def _layers(path: Path, source: str) -> dict[str, str]:
         raise InputError(f"{source} cannot be read as a GeoPackage: {error}. Export it again.") from None
     if len(contents) > MAX_LAYERS:
         raise InputError(f"{source} has more than {MAX_LAYERS} layers. Export only those of the search.")
-    reasons = {str(layer): "" if kind == "features" else "The layer has no shapes." for layer, kind in contents}
+    reasons = {str(layer): "" if kind == "features" else _NO_SHAPES for layer, kind in contents}
     view = "The layer is a view. Save it as a layer of its own."
     return {layer: reason if stored.get(layer.lower()) else view for layer, reason in reasons.items()}
 
@@ -85,7 +86,7 @@ def _read_layer(path: Path, layer: str, label: str, found: Import) -> None:
     except Exception:  # besides its own errors, pyogrio raises assorted built-in ones on damaged files
         raise InputError(f"{found.source}: the layer {label!r} is damaged. Export it again.") from None
     if wkb is None:
-        found.skip({"name": label}, "The layer has no shapes.")
+        found.skip({"name": label}, _NO_SHAPES, harmless=True)
         return
     shapes = shapely.from_wkb(wkb, on_invalid="fix")
     check_amount(found.source, features=len(shapes), vertices=int(shapely.get_num_coordinates(shapes).sum()))

@@ -27,7 +27,7 @@ def read_kml(container: Element, found: Import, folder: str = "") -> None:
         elif element.tag in ("Document", "Folder"):
             read_kml(element, found, element.findtext("name", "") if element.tag == "Folder" else folder)
         elif element.tag in _SKIPPED:
-            found.skip(_properties(element), _SKIPPED[element.tag])
+            found.skip(_properties(element), _SKIPPED[element.tag], harmless=_SKIPPED[element.tag] == _PICTURE)
 
 
 def _add_placemark(placemark: Element, found: Import, folder: str) -> None:

@@ -3,13 +3,13 @@
 import re
 
 from spana.formats.archive import ZIP_START, unpack
-from spana.formats.areas.features import MAX_FILE_MB, Import
+from spana.formats.areas.features import MAX_FILE_MB, Feature, Import
 from spana.formats.areas.geojson import read_geojson
 from spana.formats.areas.gis import SHAPEFILE_PARTS, SHAPEFILE_START, SQLITE_START, read_geopackage, read_shapefile
 from spana.formats.areas.gpx import read_gpx
 from spana.formats.areas.kml import read_kml
 from spana.formats.markup import is_xml, read_xml
-from spana.formats.text import check_size
+from spana.formats.text import check_size, quote
 from spana.formats.tracks import read_tracks
 from spana_models.errors import InputError
 
@@ -34,6 +34,31 @@ def read_features(data: bytes, name: str) -> Import:
     if not found.features:
         why = f"Skipped {found.skipped[0].name!r}. {found.skipped[0].reason}" if found.skipped else _FORMATS
         raise InputError(f"{name} has no areas, lines or points that can be used. {why}")
+    return found
+
+
+def read_areas(data: bytes, name: str) -> list[Feature]:
+    """Read a file's areas and ignore its lines and points. A shape that cannot be read refuses the whole file."""
+    return _whole(data, name).areas
+
+
+def read_no_fly_zones(data: bytes, name: str) -> list[Feature]:
+    """As `read_areas`, but lines and points are refused too: one may be a power line or a mast."""
+    found = _whole(data, name)
+    for other in found.lines + found.points:
+        raise InputError(
+            f"{quote(other.name)} in {name} is a line or a point, so no drone would keep away from it. "
+            "Draw it as an area, or remove it."
+        )
+    return found.areas
+
+
+def _whole(data: bytes, name: str) -> Import:
+    found = read_features(data, name)
+    if lost := next((skipped for skipped in found.skipped if not skipped.harmless), None):
+        raise InputError(f"{quote(lost.name)} in {name} cannot be used. {lost.reason} Mend it or remove it.")
+    if not found.areas:
+        raise InputError(f"{name} holds no polygons. Draw areas, not lines or points.")
     return found
 
 
