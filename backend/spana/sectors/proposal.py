@@ -56,4 +56,4 @@ def make_sectors(attempt: Attempt) -> None:
     with attempt.finishing(message=f"Added {len(grounds_m)} sectors") as log:
         if log.state.frame != frame:
             raise InputError("The last known point moved meanwhile. Propose sectors again.")
-        add_grounds(log, grounds_m)
+        add_grounds(log, frame, grounds_m)

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 import shapely
 
 from spana.geo.drawing import map_geometry
+from spana.geo.frame import Frame
 from spana.log.entries import Consensus, Search, Sector, Task
 from spana.log.rules import check_rules
 from spana.log.service import Writer
@@ -44,8 +45,8 @@ def variants(name: str) -> Iterator[str]:
     yield from (f"{name} ({number})" for number in count(2))
 
 
-def _stored(state: IncidentState, name: str, ground_m: shapely.Geometry) -> Sector:
-    return Sector(name=name, geometry=map_geometry(state.frame, sectors.fit_to_store(ground_m), STORED_DECIMALS))
+def _stored(frame: Frame, name: str, ground_m: shapely.Geometry) -> Sector:
+    return Sector(name=name, geometry=map_geometry(frame, sectors.fit_to_store(ground_m), STORED_DECIMALS))
 
 
 def stored_ground(state: IncidentState, sector_id: int) -> Area:
@@ -53,7 +54,7 @@ def stored_ground(state: IncidentState, sector_id: int) -> Area:
     sector = state.find(Sector, sector_id)
     if state.ground_m[sector_id].is_empty:
         raise InputError(f"Sector {sector.body.name} lies wholly inside others, so it has no ground of its own.")
-    return _stored(state, sector.body.name, state.ground_m[sector_id]).geometry
+    return _stored(state.frame, sector.body.name, state.ground_m[sector_id]).geometry
 
 
 def _check_drawn(state: IncidentState, sector: Sector) -> None:
@@ -74,11 +75,13 @@ def redraw(log: Writer, before: Record[Sector], after: Sector) -> None:
     _check_drawn(log.state, after)
 
 
-def add_grounds(log: Writer, grounds_m: Sequence[shapely.Geometry], names: Iterator[str] | None = None) -> None:
-    state, names = log.state, names or unused_letters(log.state)
-    taken = taken_names(state)
+def add_grounds(
+    log: Writer, frame: Frame, grounds_m: Sequence[shapely.Geometry], names: Iterator[str] | None = None
+) -> None:
+    """`frame` is the one that they were measured in. With no last known point, retracting a sector can change it."""
+    names, taken = names or unused_letters(log.state), taken_names(log.state)
     for ground_m in grounds_m:
-        log.append(_stored(state, claim_name(names, taken), ground_m))
+        log.append(_stored(frame, claim_name(names, taken), ground_m))
     check_rules(log.state)
 
 
@@ -89,7 +92,7 @@ def split(log: Writer, sector: Record[Sector], line: LineString) -> None:
     log.retract(sector.revision)
     stem = tidy_name(sector.body.name)
     joint = "." if stem[-1].isdigit() else ""
-    add_grounds(log, parts, (f"{stem}{joint}{number}" for number in count(1)))
+    add_grounds(log, state.frame, parts, (f"{stem}{joint}{number}" for number in count(1)))
 
 
 def merge(log: Writer, parts: Sequence[Record[Sector]]) -> None:
@@ -97,7 +100,7 @@ def merge(log: Writer, parts: Sequence[Record[Sector]]) -> None:
     ground_m = sectors.merge([state.ground_m[part.id] for part in parts])
     for part in parts:
         log.retract(part.revision)
-    add_grounds(log, [ground_m], variants(tidy_name("+".join(part.body.name for part in parts))))
+    add_grounds(log, state.frame, [ground_m], variants(tidy_name("+".join(part.body.name for part in parts))))
 
 
 def find_faults(state: IncidentState) -> sectors.Faults:
@@ -115,4 +118,4 @@ def mend(log: Writer, sector_ids: Sequence[int] | None) -> None:
         if state.ground_m[sector.id].is_empty:
             log.retract(sector.revision)
         else:
-            log.append(_stored(state, sector.body.name, state.ground_m[sector.id]), replaces=sector.revision)
+            log.append(_stored(state.frame, sector.body.name, state.ground_m[sector.id]), replaces=sector.revision)

@@ -73,6 +73,22 @@ def test_split_and_merge_keep_probability_and_history(incident):
     assert incident.poa_percent()[1] == pytest.approx(before[0])
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_split_and_merge_leave_the_ground_in_place_with_no_last_known_point(coordinator, count):
+    incident = Incident(coordinator, placed=False)
+
+    def bounds_m():
+        shapes = {each["name"]: shapely.geometry.shape(each["geometry"]) for each in sectors(incident)}
+        return [incident.frame.shape_to_metres(shape).bounds for name, shape in shapes.items() if name != "B"]
+
+    first, *others = incident.draw_row(count)
+    cut = {"type": "LineString", "coordinates": incident.frame.to_degrees([(100, -600), (100, 600)]).tolist()}
+    incident.post(f"/sectors/{first}/split", revision=first, line=cut)
+    assert sorted(west for west, *_ in bounds_m()) == pytest.approx([-500, 100], abs=0.1)
+    incident.post("/sectors/merge", sector_ids=[each["id"] for each in sectors(incident)])
+    assert bounds_m() == [pytest.approx((-500, -500, 500 + 1000 * len(others), 500), abs=0.1)]
+
+
 def test_an_edit_of_what_someone_else_has_changed_is_refused(incident):
     seen = incident.draw(0, 0, 1000, 1000)
     edit = {"revision": seen["revision"], "geometry": seen["geometry"]}
