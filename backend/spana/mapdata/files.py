@@ -44,6 +44,6 @@ def is_fictional(state: IncidentState) -> bool:
 
 
 def put_in_use(log: Writer, file: MapFile) -> None:
-    """Elevation tiles add to each other. An extract or a tile set replaces the one before."""
+    """Elevation tiles add to each other. An extract or a tile set replaces the one in use."""
     before = [r.revision for r in log.state.all(MapFile) if r.body.role == file.role != "elevation"]
-    log.append(file, replaces=max(before, default=None))
+    log.append(file, replaces=before[-1] if before else None)
