@@ -56,10 +56,20 @@ def save_plan(log: Writer, plan_id: str, revision: int, content: PlanContent, fl
     announce(log.db, log.incident.id, "plans")
 
 
+def _flights_changed(plan: Plan, state: IncidentState) -> bool:
+    """Whether a recorded log has come in, or a flight that the plan knew of has been retracted or brought back."""
+    then = {record.id: record.body for record in state.history.values() if record.revision <= plan.revision}
+    return any(
+        isinstance(then.get(flight.id), Flight) != isinstance(state.heads[flight.id].body, Flight)
+        for flight in state.ever(Flight)
+        if flight.id in then or flight.body.recording_digest
+    )
+
+
 def is_stale(plan: Plan, state: IncidentState) -> bool:
     """Whether anything has been logged since that changes the map or the airspace. Flying a plan does not."""
     later = (record for record in state.history.values() if record.revision > plan.revision)
-    return any(
+    return _flights_changed(plan, state) or any(
         not isinstance(state.history[record.id].body, Flight | Locator | Sector | Resource | Task | Period)
         for record in later
     )

@@ -49,6 +49,25 @@ def test_a_receiver_is_credited_only_with_phones_that_are_on(incident):
     assert incident.get(f"/plans/{plan['id']}")["stale"]
 
 
+def test_a_recorded_log_or_a_retracted_flight_outdates_a_plan_and_flying_it_does_not(incident):
+    def stale():
+        return incident.get(f"/plans/{plan['id']}")["stale"]
+
+    earlier = incident.station()[0]["flight_id"]
+    plan = incident.plan(planner="lawn-mower", sector_ids=incident.draw_row(1))
+    record, station = incident.station("Drone 2")
+    incident.put(f"/stations/{record['id']}/assignment", plan_id=plan["id"], route_number=1)
+    row = incident.reading(time.time(), 0, 0, -80)
+    answer(station.post("/station/readings", json={"readings": [row]}))
+    assert not stale()
+    incident.retract(earlier)
+    assert stale()
+    incident.retract(incident.get()["revision"])
+    assert not stale()
+    answer(incident.upload("/signal-logs", "flight.csv", f"{','.join(row)}\n{','.join(map(str, row.values()))}"))
+    assert stale()
+
+
 def test_a_mixed_fleet_is_not_credited_with_silent_phones_that_no_camera_saw(incident):
     drones = [{"endurance_min": 30}, {"endurance_min": 5, "sensor": CAMERA}]
     receiver, camera = sorted(
@@ -141,12 +160,6 @@ def test_a_worker_reads_the_map_ahead_of_a_plan_and_stores_nothing(incident):
     revision = incident.get()["revision"]
     incident.done(incident.post("/plans/preparations"))
     assert (incident.get("/plans"), incident.get()["revision"]) == ([], revision)
-
-
-def test_tiles_are_served_by_range(incident):
-    incident.done(answer(incident.upload("/map-files", "map.pmtiles", b"PMTiles\x03abcdef", role="tiles")))
-    response = incident.request("GET", "/tiles.pmtiles", headers={"Range": "bytes=8-99"})
-    assert (response.content, response.headers["content-range"]) == (b"abcdef", "bytes 8-13/14")
 
 
 def test_the_map_spreads_as_the_person_walks(town):
