@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 
 import numpy as np
+import shapely
 
 from spana.log.entries import Resource
 from spana.log.state import IncidentState, Record
+from spana.sectors.service import MIN_AREA_M2
 from spana.server.fields import Model
 from spana.situation.schemas import Odds
 from spana.tasks.resources import DEFAULTS, team_sweep_width_m
+from spana.tasks.service import expected_pod
 from spana_models import allocation
 from spana_models.arrays import Floats
+from spana_models.sectors import mend
 
 USEFUL_POD = 0.5
 
@@ -64,12 +68,15 @@ def what_next(state: IncidentState, odds: Odds, hours: float, overrides: Mapping
     if not sectors:
         return WhatNext(sectors=[], proposals=[], pos=0, best_pos=0)
     index_of = {sector.sector_id: index for index, sector in enumerate(sectors)}
-    area_m2 = np.array([state.ground_m[sector.sector_id].area for sector in sectors])
-    left, busy = np.array([sector.poa for sector in sectors]), set()
-    for task in (task.body for task in state.open_tasks if task.body.sector_id in index_of):
-        index, task_hours = index_of[task.sector_id or 0], (task.due_at - task.assigned_at).total_seconds() / 3600
-        left[index] *= np.exp(-_coverage_per_h(task.resource, area_m2)[index] * task_hours)
-        busy.add(index)
+    grounds_m = [state.ground_m[sector.sector_id] for sector in sectors]
+    area_m2 = shapely.area(grounds_m)
+    left, busy = np.array([sector.poa for sector in sectors]), np.zeros(len(sectors), np.bool_)
+    # A task keeps the ground that it was given, though its sector may since have been split, merged or redrawn.
+    for task in (task.body for task in state.open_tasks if task.body.sector_id):
+        given_m = mend(state.metres(task.geometry))
+        overlap_m2 = shapely.area(shapely.intersection(grounds_m, given_m))
+        left *= 1 - expected_pod(task, given_m) * overlap_m2 / area_m2
+        busy |= overlap_m2 >= MIN_AREA_M2
 
     teams = free_resources(state)
     yardstick = Resource(name="Foot team", type="foot", **DEFAULTS["foot"].model_dump())
@@ -83,7 +90,7 @@ def what_next(state: IncidentState, odds: Odds, hours: float, overrides: Mapping
             success_per_h=success[index],
             ideal_hours=ideal_hours[index],
             teams_needed=teams_needed[index],
-            being_searched=index in busy,
+            being_searched=busy[index],
         )
         for index in np.argsort(-success, kind="stable")
     ]

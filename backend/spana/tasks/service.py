@@ -129,11 +129,17 @@ def _state(state: IncidentState, task: Record[Task], now_s: float) -> TaskState:
     return "under_way" if task.body.started_at else "assigned"
 
 
+def expected_pod(task: Task, shape_m: shapely.Geometry) -> float:
+    """From the effort planned; along a line, within one sweep width."""
+    width_m = team_sweep_width_m(task.resource)
+    effort_m = task.resource.speed_m_s * max((task.due_at - task.assigned_at).total_seconds(), 0)
+    effort_m, area_m2 = (1.0, width_m) if isinstance(task.geometry, LineString) else (effort_m, max(shape_m.area, 1))
+    return min(float(pod_from_effort(effort_m, sweep_width_m=width_m, area_m2=area_m2)), MAX_POD)
+
+
 def describe_task(db: Session, state: IncidentState, task: Record[Task]) -> TaskRead:
     body, shape_m = task.body, state.metres(task.body.geometry)
-    is_line, width_m = isinstance(body.geometry, LineString), team_sweep_width_m(body.resource)
-    effort_m = body.resource.speed_m_s * max((body.due_at - body.assigned_at).total_seconds(), 0)
-    effort_m, area_m2 = (1.0, width_m) if is_line else (effort_m, max(shape_m.area, 1))
+    is_line = isinstance(body.geometry, LineString)
     route = body.plan_id and find_route(find_plan(db, state.incident_id, body.plan_id), body.route_number or 1)
     return TaskRead(
         **dict(body),
@@ -143,7 +149,7 @@ def describe_task(db: Session, state: IncidentState, task: Record[Task]) -> Task
         state=_state(state, task, db.get_one(Incident, state.incident_id).now),
         area_m2=None if is_line else shape_m.area,
         length_m=shape_m.length if is_line else None,
-        expected_pod=min(float(pod_from_effort(effort_m, sweep_width_m=width_m, area_m2=area_m2)), MAX_POD),
+        expected_pod=expected_pod(body, shape_m),
         instructions=read_note(db, body.note_id),
         turns=route.turns if route else [],
         debrief=_debrief(db, state, task),

@@ -119,6 +119,24 @@ def test_what_next_prefers_dense_ground_and_leaves_out_booked_teams(incident):
     assert [sector["teams_needed"] for sector in advice["sectors"]] == [1, 36]
 
 
+def test_what_next_remembers_a_team_whose_sector_is_split_or_merged(incident, task):
+    def advice():
+        incident.situation()
+        return {sector["name"]: sector for sector in incident.get("/what-next")["sectors"]}
+
+    whole, cut = advice(), incident.frame.to_degrees([(0, -600), (0, 600)]).tolist()
+    first = task["sector_id"]
+    incident.post(f"/sectors/{first}/split", revision=first, line={"type": "LineString", "coordinates": cut})
+    split = advice()
+    assert {name for name, sector in split.items() if sector["being_searched"]} == {"A1", "A2"}
+    assert split["A1"]["success_per_h"] == pytest.approx(whole["A"]["success_per_h"], rel=0.05)
+    incident.post("/sectors/merge", sector_ids=[sector["sector_id"] for sector in split.values()])
+    (merged,) = advice().values()
+    assert merged["being_searched"]
+    unsearched_per_h = whole["B"]["success_per_h"] * merged["poa"] / whole["B"]["poa"] / 2
+    assert merged["success_per_h"] == pytest.approx(unsearched_per_h * (1 - task["expected_pod"] / 2), rel=0.01)
+
+
 def test_every_real_track_can_be_debriefed(coordinator, real_data):
     incident = Incident(coordinator)
     team = incident.post("/resources", name="Team", type="drone")
