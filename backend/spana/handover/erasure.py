@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import Engine, delete
+from sqlalchemy import Engine, delete, select, update
 from sqlalchemy.orm import Session
 
 from spana.log.entries import Closure, Erasure
@@ -10,7 +10,7 @@ from spana.log.service import Writer
 from spana.server.database import after_commit
 from spana.server.errors import ConflictError
 from spana.server.runtime import runtime_of
-from spana.server.tables import Incident, PersonalDetails, TaskLink
+from spana.server.tables import Incident, PersonalDetails, RatingRound, Sheet, Station, TaskLink
 from spana_models.errors import InputError
 
 ERASED_NAME = "Erased incident"
@@ -33,10 +33,16 @@ def _confirm(log: Writer, typed_name: str) -> Session:
 
 
 def erase_personal_data(log: Writer, typed_name: str) -> None:
-    """Erase the incident's name, the person's name and description, and every note. Places and numbers stay."""
+    """Erase the incident's name, the person's name and description, and every note. Places and numbers stay.
+
+    Task links, rating links and station tokens stop working, since each of them shows places.
+    """
     db = _confirm(log, typed_name)
     for table in (PersonalDetails, TaskLink):
         db.execute(delete(table).filter_by(incident_id=log.incident.id))
+    rounds = select(RatingRound.id).filter_by(incident_id=log.incident.id)
+    db.execute(update(Sheet).where(Sheet.round_id.in_(rounds)).values(token_hash=None))
+    db.execute(update(Station).filter_by(incident_id=log.incident.id).values(revoked=True))
     log.incident.name = ERASED_NAME
     log.append(Erasure())
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from tests.support.incident import answer
+from tests.support.incident import Incident, answer
 from tests.support.stories import NOTE, PERSON, full_incident
 
 
@@ -74,6 +74,21 @@ def test_erasure_leaves_the_numbers_and_no_word_of_the_person(coordinator):
     assert incident.poa_percent() == before
     incident.post("/delete", name=incident.get()["name"])
     assert incident.request("GET").status_code == 404
+
+
+def test_erasure_ends_rating_links_and_station_tokens_of_that_incident_only(coordinator):
+    def with_tokens():
+        incident = Incident(coordinator, exercise=True)
+        incident.draw_row(1)
+        incident.post("/rounds")
+        sheet = incident.post("/rounds/open/sheets", assessor="One")
+        return incident, {"/sheet": sheet["token"], "/station/briefing": incident.station()[0]["token"]}
+
+    (erased, ended), (_, kept) = with_tokens(), with_tokens()
+    erased.post("/erase", name="Test search")
+    for tokens, status in ((ended, 401), (kept, 200)):
+        for path, token in tokens.items():
+            assert coordinator.get(path, headers={"Authorization": f"Bearer {token}"}).status_code == status
 
 
 def test_a_closed_incident_takes_no_tasks_until_it_is_reopened(incident):
