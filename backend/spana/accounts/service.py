@@ -59,7 +59,13 @@ def accept_invitation(db: Session, token: str, account: Account) -> None:
         db.add_all(
             Member(incident_id=incident_id, account_id=account.id, role="coordinator") for incident_id in unowned
         )
-    elif db.get(Member, (invitation.incident_id, account.id)) is None:
+    elif member := db.get(Member, (invitation.incident_id, account.id)):
+        # The refusal rolls the transaction back, which keeps the link for whoever it was meant for.
+        raise ConflictError(
+            f"You are already in this incident, as {member.role}, so the link was not used. "
+            "A coordinator can change your role."
+        )
+    else:
         db.add(Member(incident_id=invitation.incident_id, account_id=account.id, role=invitation.role))
         announce(db, invitation.incident_id, "members")
 

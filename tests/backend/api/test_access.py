@@ -149,6 +149,16 @@ def test_a_link_works_once_and_an_incident_keeps_a_coordinator(server, incident)
     assert incident.request("POST", "/members", json={"username": "coordinator", "role": "viewer"}).status_code == 409
 
 
+def test_a_member_who_opens_an_invitation_is_told_so_and_does_not_use_it_up(server, incident):
+    link = incident.post("/invitations", role="viewer")
+    refusal = incident.client.post("/invitations/accept", json=link)
+    assert refusal.status_code == 409
+    assert "already in this incident, as coordinator" in refusal.json()["detail"]
+    outsider = invited(server, Incident(incident.client), "viewer", "outsider")
+    answer(outsider.post("/invitations/accept", json=link))
+    assert answer(outsider.get(f"/incidents/{incident.id}"))["role"] == "viewer"
+
+
 def test_sign_in_is_throttled(server, incident):
     username = answer(invited(server, incident, "viewer", "guessed").get("/me"))["username"]
     client = browser_client(server.url)
