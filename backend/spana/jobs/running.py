@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import update
+from sqlalchemy.exc import OperationalError
 
 from spana.jobs.service import HEARTBEAT_S
 from spana.log.service import Writer
@@ -61,8 +62,11 @@ class Attempt:
 
     def beat_until(self, finished: threading.Event) -> None:
         while not finished.wait(HEARTBEAT_S):
-            with suppress(AbandonedError), self.writing():
-                pass
+            try:
+                with suppress(AbandonedError), self.writing():
+                    pass
+            except OperationalError:
+                logger.warning("A job missed a heartbeat, because the database was busy or out of reach.")
 
 
 Work = Callable[[Attempt], None]

@@ -2,7 +2,7 @@
 
 import time
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 from sqlalchemy import func, select, update
@@ -41,6 +41,7 @@ QUEUES: dict[str, Queue] = {
 
 MAX_ATTEMPTS = 3
 MAX_UNFINISHED = 20
+"""For each incident and queue, so that viewers' questions cannot keep a coordinator from planning."""
 HEARTBEAT_S = 2.0
 PRESUMED_LOST_S = 20.0
 
@@ -56,14 +57,23 @@ class JobRead(Model):
     made_at: datetime
 
 
+def kinds_in(queue: Queue) -> list[JobKind]:
+    return [kind for kind in get_args(JobKind) if _queue_of(kind) == queue]
+
+
+def _queue_of(kind: str) -> Queue:
+    return QUEUES.get(kind, "plan")
+
+
 def _wake_worker(db: Session, job: Job) -> None:
-    after_commit(db, lambda: runtime_of(db).broker.send(JOB_TASK, QUEUES.get(job.kind, "plan"), job.id))
+    after_commit(db, lambda: runtime_of(db).broker.send(JOB_TASK, _queue_of(job.kind), job.id))
 
 
 def submit(db: Session, incident_id: str, author: str, kind: JobKind, request: BaseModel) -> JobRead:
-    waiting = db.scalar(select(func.count()).where(Job.incident_id == incident_id, Job.state.in_(UNFINISHED))) or 0
+    ahead = Job.incident_id == incident_id, Job.state.in_(UNFINISHED), Job.kind.in_(kinds_in(_queue_of(kind)))
+    waiting = db.scalar(select(func.count()).where(*ahead)) or 0
     if waiting >= MAX_UNFINISHED:
-        raise ThrottledError(f"This incident already has {waiting} jobs under way. Wait for them, or cancel some.")
+        raise ThrottledError(f"This incident already has {waiting} such jobs under way. Wait for them, or cancel some.")
     job = Job(incident_id=incident_id, author=author, kind=kind, request=request.model_dump(mode="json"))
     db.add(job)
     db.flush()
