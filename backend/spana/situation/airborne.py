@@ -1,11 +1,12 @@
 """What flights have shown: the ground that cameras swept, the silence that receivers met, and the packets heard."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from spana.log.entries import Credited, Task
+from spana.log.entries import Credited, Flight, Task
 from spana.log.state import IncidentState
 from spana.situation.flights import Flown, merged
 from spana.situation.memo import Memo
@@ -17,6 +18,9 @@ from spana_models.probability.map import TRANSMITTING, ProbabilityMap
 from spana_models.radio.fix import Fix
 from spana_models.radio.locating import locate_all
 from spana_models.radio.readings import Readings
+
+type Spans = list[tuple[float, float]]
+"""Each from one time to another, in seconds since 1970."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,26 +45,35 @@ class Shown:
         ]
 
 
-def _swept_track(state: IncidentState, flown: Flown, sweep_width_m: float) -> TimedTrack:
-    """The flight's positions, less those of any task whose debrief has replaced them."""
-    path, flight, counts = flown.path, flown.flight, np.ones(len(flown.path), np.bool_)
-    for report in state.reports:
-        task = state.last_wording(report.body.task_id).body if report.body.task_id else None
-        if flight.body.task_id and flight.body.task_id == report.body.task_id:
-            counts[:] = False
-        elif isinstance(task, Task) and task.resource.flight_id == flight.id:
-            back_s = next(r.received_at for r in state.wordings(Credited) if r.body.task_id == report.body.task_id)
-            counts &= (path.time_s < task.assigned_at.timestamp()) | (path.time_s > back_s)
-    return TimedTrack(path.time_s[counts], path.xy_m[counts], sweep_width_m, flight.body.max_speed_m_s)
+def debriefed_spans(state: IncidentState) -> dict[int, Spans]:
+    """For each flight that stands, by id, the times whose positions a task's debrief has replaced."""
+    debriefed = {report.body.task_id for report in state.reports if report.body.task_id}
+    back_s = {report.body.task_id: report.received_at for report in reversed(state.wordings(Credited))}
+    flown_for = defaultdict(list)
+    for task in state.ever(Task):
+        if task.id in debriefed:
+            flown_for[task.body.resource.flight_id].append((task.body.assigned_at.timestamp(), back_s[task.id]))
+    return {
+        flight.id: [(-np.inf, np.inf)] if flight.body.task_id in debriefed else flown_for[flight.id]
+        for flight in state.all(Flight)
+    }
+
+
+def _swept_track(flown: Flown, sweep_width_m: float, left_out: Spans) -> TimedTrack:
+    path, counts = flown.path, np.ones(len(flown.path), np.bool_)
+    for from_s, to_s in left_out:
+        counts &= (path.time_s < from_s) | (path.time_s > to_s)
+    return TimedTrack(path.time_s[counts], path.xy_m[counts], sweep_width_m, flown.flight.body.max_speed_m_s)
 
 
 def what_flights_show(
     state: IncidentState, flights: list[Flown], listened: Readings, hypotheses: Hypotheses, memo: Memo
 ) -> Shown:
     miss = silence = silence_miss(hypotheses, merged([flown.each_second for flown in flights]))
+    spans = debriefed_spans(state)
     for flown in flights:
         if width_m := flown.flight.body.sweep_width_m:
-            track = _swept_track(state, flown, width_m)
+            track = _swept_track(flown, width_m, spans[flown.flight.id])
             key = flown, len(track.time_s), hypotheses
             miss = miss * memo.get(("swept", flown.flight.id), key, partial(track_miss, hypotheses, track))
     fixes = locate_all(listened, estimator=state.locator.estimator)

@@ -12,7 +12,7 @@ from spana.log.batches import lon_lat, unpack
 from spana.log.entries import Clue, Consensus, LetteredArea, RatedSector, Search, Track
 from spana.log.state import IncidentState, Record
 from spana.server.tables import Entry
-from spana.situation.airborne import what_flights_show
+from spana.situation.airborne import debriefed_spans, what_flights_show
 from spana.situation.flights import FlightLog, all_listened
 from spana.situation.memo import Memo
 from spana_models.lost_person import rings
@@ -60,6 +60,19 @@ class Steps:
     start: ProbabilityMap
     flight_log: FlightLog
     memo: Memo
+
+    def keys(self) -> tuple[object, ...]:
+        """For each step, all that `apply` reads besides the map before it and what `start` was made from."""
+        spans = debriefed_spans(self.state)
+
+        def key(record: Evidence) -> object:
+            if not isinstance(record.body, Consensus):
+                return record.revision
+            # A flight's rows come after its first entry, and a correction changes only its assignment.
+            seen = {flight_id: its for flight_id, its in spans.items() if flight_id <= record.body.seen_revision}
+            return record.revision, seen, self.state.locator if seen else None
+
+        return tuple(map(key, self.evidence))
 
     def apply(self, db: Session, current: ProbabilityMap, record: Evidence) -> ProbabilityMap:
         state, hypotheses, body, time_s = self.state, self.start.hypotheses, record.body, record.observed_at

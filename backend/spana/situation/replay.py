@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import shapely
 from sqlalchemy.orm import Session
 
-from spana.log.entries import Clue, Flight
+from spana.log.entries import Clue
 from spana.log.state import IncidentState
 from spana.situation.airborne import what_flights_show
 from spana.situation.evidence import Evidence, Steps, grounds_of, in_order
@@ -27,8 +27,8 @@ FRESH_WALKERS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    after: tuple[int, ...]
-    """The revisions of the evidence that has been applied, in order."""
+    after: tuple[object, ...]
+    """The keys of the steps that have been applied, in order."""
     map: ProbabilityMap
 
 
@@ -95,17 +95,12 @@ class Replayer:
 
     def _fold(self, db: Session, steps: Steps) -> ProbabilityMap:
         """Apply the evidence in order, from the last checkpoint that still holds."""
-        state = steps.state
-        # A consensus takes in the live positions that its assessors saw, and debriefs can replace those.
-        flights = [flight.id for flight in state.all(Flight)]
-        debriefs = [report.body.task_id for report in state.reports if report.body.task_id] if flights else []
-        key = steps.start, flights, debriefs, state.locator
-        kept = self.memo.get("checkpoints", key, lambda: [Checkpoint((), steps.start)])
-        revisions = tuple(record.revision for record in steps.evidence)
-        while revisions[: len(kept[-1].after)] != kept[-1].after:
+        kept = self.memo.get("checkpoints", steps.start, lambda: [Checkpoint((), steps.start)])
+        keys = steps.keys()
+        while keys[: len(kept[-1].after)] != kept[-1].after:
             kept.pop()
-        for done in range(len(kept[-1].after), len(revisions)):
-            kept.append(Checkpoint(revisions[: done + 1], steps.apply(db, kept[-1].map, steps.evidence[done])))
+        for done in range(len(kept[-1].after), len(keys)):
+            kept.append(Checkpoint(keys[: done + 1], steps.apply(db, kept[-1].map, steps.evidence[done])))
             # A late or retracted entry is seldom far from the end, so checkpoints thin out with age.
             kept[1:] = [point for point in kept[1:] if done - len(point.after) < (len(point.after) & -len(point.after))]
         return kept[-1].map
