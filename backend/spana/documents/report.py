@@ -12,6 +12,7 @@ from spana.documents.heatmap import draw_heatmap
 from spana.documents.schemas import PrintChoice
 from spana.documents.typeset import SHORTER_MM, person_facts, typeset
 from spana.documents.wording import percent
+from spana.geo.longitudes import wrapped_lon
 from spana.geo.positions import Position, format_position
 from spana.log.schemas import EntryRead
 from spana.server.fields import Place
@@ -25,7 +26,7 @@ _OPEN_TASK = Pen("Open task", (f'stroke="{marks.TASK_COLOUR}" stroke-width="0.6"
 
 
 def _position(place: Place) -> str:
-    return format_position(Position(place.lat, (place.lon + 180) % 360 - 180))
+    return format_position(Position(place.lat, wrapped_lon(place.lon)))
 
 
 def _focus(case: CaseFile, open_tasks: list[TaskRead]) -> list[shapely.Geometry]:

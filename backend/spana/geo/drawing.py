@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from spana.geo.frame import Frame
+from spana.geo.longitudes import wrapped_lon
 from spana_models.arrays import Floats
 
 
@@ -29,5 +30,5 @@ def map_geometry(frame: Frame, shape_m: shapely.Geometry, decimals: int = 6) -> 
 def wrapped(lon_lat: ArrayLike) -> Floats:
     """A map's (lon, lat) pairs with longitudes from -180 to 180 again, as files and aircraft need them."""
     pairs = np.array(lon_lat, dtype=np.float64)
-    pairs[..., 0] -= 360 * np.round(pairs[..., 0] / 360)
+    pairs[..., 0] = wrapped_lon(pairs[..., 0])
     return pairs

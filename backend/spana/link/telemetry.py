@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from spana.formats.text import quote
+from spana.geo.longitudes import wrapped_lon
 from spana_models.errors import InputError
 from spana_models.radio.readings import row_fault
 
@@ -58,13 +59,9 @@ class Track:
         return Position(
             time_s,
             before.lat + share * (after.lat - before.lat),
-            _wrapped(before.lon + share * _wrapped(after.lon - before.lon)),
+            wrapped_lon(before.lon + share * wrapped_lon(after.lon - before.lon)),
             before.height_m + share * (after.height_m - before.height_m),
         )
-
-
-def _wrapped(degrees: float) -> float:
-    return (degrees + 180) % 360 - 180
 
 
 class Aircraft:

@@ -10,6 +10,7 @@ import shapely
 from shapely import Geometry
 
 from spana.formats.text import tidy
+from spana.geo.longitudes import wrapped_lon
 from spana_models.errors import InputError
 
 MAX_FILE_MB = 50
@@ -73,7 +74,7 @@ class Import:
         if not (np.abs(xy) <= (360, 90)).all():
             return self.skip(properties, "Its coordinates are not longitude and latitude in degrees, in that order.")
         if np.abs(xy[:, 0]).max() > 180:
-            xy[:, 0] = (xy[:, 0] + 180) % 360 - 180
+            xy[:, 0] = wrapped_lon(xy[:, 0])
             shape = shapely.transform(shape, lambda _: xy)
         for part in _by_kind(shape):
             dimension = int(shapely.get_dimensions(part))

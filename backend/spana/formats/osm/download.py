@@ -14,6 +14,7 @@ from osmium.osm import mutable
 
 from spana.formats.osm.tags import LAYER_OF_TAG
 from spana.formats.osm.write import osm_writer
+from spana.geo.longitudes import wrapped_lon
 from spana_models.errors import InputError
 from spana_models.grid import Bounds
 from spana_models.progress import Progress, unwatched
@@ -58,7 +59,7 @@ def query_box(lat: float, lon: float, radius_m: float) -> Bounds:
     stretch = 1 / cos(radians(min(abs(south) + _TILE_DEGREES + margin, 89)))
     width = _TILE_DEGREES * stretch
     west = floor(lon / width) * width
-    west, east = ((edge + 180) % 360 - 180 for edge in (west - margin * stretch, west + width + margin * stretch))
+    west, east = wrapped_lon(west - margin * stretch), wrapped_lon(west + width + margin * stretch)
     return west, max(south - margin, -90), east, min(south + _TILE_DEGREES + margin, 90)
 
 

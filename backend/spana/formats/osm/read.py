@@ -13,7 +13,7 @@ from spana.formats.osm.features import Pieces, cut_at_gaps, read_features
 from spana.formats.osm.scan import IsFar, Relation, Scan, osm_file, scan
 from spana.formats.osm.tags import WAY_KEYS
 from spana.geo.frame import Frame
-from spana_models.arrays import Floats
+from spana.geo.longitudes import wrapped_lon
 from spana_models.errors import InputError
 from spana_models.grid import Bounds
 from spana_models.landscape.access import HIGHWAYS
@@ -56,18 +56,14 @@ def extract_extent(path: Path) -> Extent:
     lon, lat = lon_lat[np.isfinite(lon_lat[:, 0])].T
     if not len(lon):
         raise InputError(f"{path.name} has no streets or terrain. Export the area again, with its nodes.")
-    unwrapped = lon[0] + _wrapped(lon - lon[0])
-    west, middle, east = (float(_wrapped(value)) for value in np.quantile(unwrapped, [0, 0.5, 1]))
+    unwrapped = lon[0] + wrapped_lon(lon - lon[0])
+    west, middle, east = (float(wrapped_lon(value)) for value in np.quantile(unwrapped, [0, 0.5, 1]))
     return Extent(float(np.median(lat)), middle, (west, float(lat.min()), east, float(lat.max())))
-
-
-def _wrapped[Degrees: (float, Floats)](degrees: Degrees) -> Degrees:
-    return (degrees + 180) % 360 - 180
 
 
 def _farther_than(frame: Frame, distance_m: float) -> IsFar:
     shrink, limit = cos(radians(frame.lat)), distance_m / _METRES_PER_DEGREE
-    return lambda lon, lat: hypot(_wrapped(lon - frame.lon) * shrink, lat - frame.lat) > limit
+    return lambda lon, lat: hypot(wrapped_lon(lon - frame.lon) * shrink, lat - frame.lat) > limit
 
 
 def _read_ways(found: Scan, pieces: Pieces, reach_m: float) -> Ways:
