@@ -11,6 +11,7 @@ from spana.documents.layers import LayerName, folders_of
 from spana.documents.schemas import PrintChoice
 from spana.documents.tables import TableName, table_csv
 from spana.formats.areas.writer import MapFormat, write_folders
+from spana.formats.media import MEDIA_TYPES
 from spana.log.entries import Task
 from spana.server.fields import Serial
 from spana.server.runtime import runtime_of
@@ -19,12 +20,6 @@ from spana.tasks.service import describe_task
 router = APIRouter(prefix="/incidents/{incident_id}", tags=["Documents"])
 
 PDF = "application/pdf"
-_MAP_FILES: dict[MapFormat, tuple[str, str]] = {
-    "caltopo": ("-caltopo.json", "application/json"),
-    "kml": (".kml", "application/vnd.google-earth.kml+xml"),
-    "gpx": (".gpx", "application/gpx+xml"),
-    "geojson": (".geojson", "application/geo+json"),
-}
 
 
 @router.post("/tasks/{task_id}/sheet")
@@ -53,9 +48,10 @@ def print_report(db: Db, member: Viewer, choice: Annotated[PrintChoice, Query()]
 @router.get("/exports/{what}")
 def export_layers(db: Db, member: Viewer, what: LayerName, format: MapFormat = "geojson") -> Response:
     """Shapes for another map. `clues` has the last known point too."""
-    case, (ending, media_type) = CaseFile.open(db, member.incident), _MAP_FILES[format]
+    case = CaseFile.open(db, member.incident)
+    tag, suffix = ("-caltopo", ".json") if format == "caltopo" else ("", f".{format}")
     content = write_folders(folders_of(case, what), format, title=case.title)
-    return download(case.file_name(f"{'search' if what == 'all' else what}{ending}"), media_type, content)
+    return download(case.file_name(f"{'search' if what == 'all' else what}{tag}{suffix}"), MEDIA_TYPES[suffix], content)
 
 
 @router.get("/tables/{what}")

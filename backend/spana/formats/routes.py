@@ -1,24 +1,28 @@
 """Routes as GeoJSON, GPX and KML, for maps and handheld receivers."""
 
-import html
 import json
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spana.formats.markup import (
+    KML_NAMESPACE,
+    add_element,
+    add_gpx_point,
+    gpx_root,
+    kml_colour,
+    kml_coordinates,
+    kml_described,
+    xml_bytes,
+)
 from spana_models.errors import InputError
-
-ROUTE_FORMATS = ("geojson", "gpx", "kml")
-KML_NAMESPACE = "http://www.opengis.net/kml/2.2"
 
 # The Okabe-Ito palette, which colour-blind readers can tell apart.
 _COLOURS = ("0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -76,22 +80,6 @@ def routes_geojson(routes: Sequence[Route], properties: Mapping[str, Any] | None
     return {"type": "FeatureCollection", **whole, "features": lines + points}
 
 
-def add_element(parent: Element, tag: str, content: object = None, **attributes: str) -> Element:
-    """Append an element that holds text or, given a dict, child elements. Characters that XML forbids become spaces."""
-    element = SubElement(parent, tag, {name: _NOT_XML.sub(" ", value) for name, value in attributes.items()})
-    if isinstance(content, dict):
-        for child, value in content.items():
-            add_element(element, child, value)
-    elif content is not None:
-        element.text = _NOT_XML.sub(" ", str(content))
-    return element
-
-
-def xml_bytes(root: Element) -> bytes:
-    indent(root)
-    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, encoding="unicode").encode() + b"\n"
-
-
 def _vertices(route: Route) -> list[list[float]]:
     """Longitude, latitude and perhaps elevation, to a centimetre. A route that stays put still has two ends."""
     rows = np.asarray(route.lon_lat, dtype=np.float64).round(7)
@@ -104,29 +92,6 @@ def _vertices(route: Route) -> list[list[float]]:
 def _summary(properties: Mapping[str, Any]) -> str:
     plain = {name: value for name, value in properties.items() if isinstance(value, str | int | float)}
     return "; ".join(f"{name}: {value}" for name, value in plain.items())
-
-
-def gpx_root(title: str, description: str = "") -> Element:
-    root = Element("gpx", version="1.1", creator="Spana", xmlns="http://www.topografix.com/GPX/1/1")
-    add_element(root, "metadata", {"name": title, "desc": description})
-    return root
-
-
-def add_gpx_point(parent: Element, tag: str, lon: float, lat: float, content: dict[str, object]) -> None:
-    add_element(parent, tag, content, lat=f"{lat:.7f}", lon=f"{-180 if lon == 180 else lon:.7f}")
-
-
-def kml_described(name: str, description: str) -> dict[str, object]:
-    # Viewers show a description as HTML, so it is escaped for that as well as for XML.
-    return {"name": name, "description": html.escape(description, quote=False)}
-
-
-def kml_colour(rgb: str, alpha: str = "ff") -> str:
-    return f"{alpha}{rgb[4:]}{rgb[2:4]}{rgb[:2]}"
-
-
-def kml_coordinates(vertices: Iterable[Sequence[float]]) -> str:
-    return " ".join(",".join(map(str, [f"{x:.7f}", f"{y:.7f}", *z])) for x, y, *z in vertices)
 
 
 def _gpx(routes: Sequence[Route], title: str, properties: Mapping[str, Any]) -> Element:

@@ -12,7 +12,7 @@ import shapely
 from spana.formats.areas.features import Feature
 from spana.formats.areas.geojson import write_geojson
 from spana.formats.areas.gpx import OUTLINE
-from spana.formats.routes import (
+from spana.formats.markup import (
     KML_NAMESPACE,
     add_element,
     add_gpx_point,

@@ -2,12 +2,11 @@
 
 from spana.formats.missions.briefing import PilotNote
 from spana.formats.missions.convert import flight_plan
-from spana.formats.missions.export import FLIGHT_FORMATS, FORMATS, Export, check_options, export_plan
+from spana.formats.missions.export import FLIGHT_FORMATS, Export, check_options, export_plan
 from spana.formats.missions.flights import ExportOptions, FlightPlan, FlightSortie
 
 __all__ = [
     "FLIGHT_FORMATS",
-    "FORMATS",
     "Export",
     "ExportOptions",
     "FlightPlan",

@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 
+from spana.formats.media import MEDIA_TYPES
 from spana.formats.missions import mavlink, wpml
 from spana.formats.missions.archive import zipped
 from spana.formats.missions.briefing import UNKNOWN_TERRAIN, PilotNote, flight_notes
@@ -15,18 +16,8 @@ from spana.formats.missions.splitting import split_sortie
 from spana.formats.routes import Route, write_routes
 from spana_models.errors import InputError
 
-FORMATS: tuple[Format, ...] = get_args(Format)
 FLIGHT_FORMATS: tuple[Format, ...] = ("plan", "waypoints", "kmz")
 MAX_ITEMS = {"px4": 500, "ardupilot": 650, "dji": 65535}
-
-_MEDIA_TYPES = {
-    ".plan": "application/json",
-    ".waypoints": "text/plain",
-    ".kmz": "application/vnd.google-earth.kmz",
-    ".gpx": "application/gpx+xml",
-    ".kml": "application/vnd.google-earth.kml+xml",
-    ".geojson": "application/geo+json",
-}
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,7 @@ class Export:
         """The name, media type and content of the only file, or of a zip of them all with the notes."""
         if len(self.files) == 1:
             ((name, content),) = self.files.items()
-            return name, _MEDIA_TYPES[Path(name).suffix], content
+            return name, MEDIA_TYPES[Path(name).suffix], content
         notes = "".join(f"{note}\n\n" for note in self.notes).encode(errors="replace")
         return f"{self.name}.zip", "application/zip", zipped({"notes.txt": notes, **self.files})
 
@@ -84,7 +75,7 @@ def export_plan(plan: FlightPlan, options: ExportOptions) -> Export:
 
 def check_options(options: ExportOptions) -> None:
     for what, chosen, known in (
-        ("format", options.format, FORMATS),
+        ("format", options.format, get_args(Format)),
         ("firmware", options.firmware, get_args(Firmware)),
         ("DJI model", options.dji_model, get_args(DjiModel)),
     ):

@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element
 
 from pyproj import Geod
 
+from spana.formats.markup import KML_NAMESPACE, add_element, xml_bytes
 from spana.formats.missions.archive import zipped
 from spana.formats.missions.flights import DjiModel, Mission
-from spana.formats.routes import KML_NAMESPACE, add_element, xml_bytes
 from spana_models.errors import InputError
 
 MAX_SPEED_M_S = 15
