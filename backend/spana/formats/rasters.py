@@ -38,10 +38,10 @@ _FEET = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 1200 / 
 _LATTICE_M = 200.0
 
 
-def read_probability(source: Source, frame: Frame, *, cell_m: float | None = None) -> Raster:
+def read_probability(source: Source, frame: Frame) -> Raster:
     """Read a GeoTIFF of probability per cell. Each cell's mass is kept, and stays on the ground that the cell covers.
 
-    Cells are a third as wide as the file's unless `cell_m` is given, so that its edges survive reprojection.
+    Cells are a third as wide as the file's, so that its edges survive reprojection.
     """
     with _opened(source, frame) as file:
         values = file.read(Window(0, 0, file.dataset.width, file.dataset.height), MAX_PROBABILITY_CELLS)
@@ -64,7 +64,7 @@ def read_probability(source: Source, frame: Frame, *, cell_m: float | None = Non
         )
     (west, south), (east, north) = outline_m.min(axis=0), outline_m.max(axis=0)
     bounds_m = (west, south, east, north)
-    grid = _fitting_grid(bounds_m, cell_m or file.cell_m(cols[0], rows[0]) / 3)
+    grid = _fitting_grid(bounds_m, file.cell_m(cols[0], rows[0]) / 3)
 
     col, row = np.floor(file.pixels(grid)).reshape(2, -1)
     inside = (col >= 0) & (col < values.shape[1]) & (row >= 0) & (row < values.shape[0])

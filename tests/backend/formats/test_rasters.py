@@ -60,8 +60,8 @@ def test_each_cell_keeps_its_mass_on_its_own_ground(frame, crs, cell):
 def test_coarser_cells_keep_the_mass_and_no_data_counts_as_none():
     values = np.ones((40, 40), dtype="float32")
     values[0], values[1] = -9999, np.nan
-    raster = read_probability(geotiff(values, cell=5, nodata=-9999), HERE, cell_m=50)
-    assert raster.grid.cell_m == 50
+    raster = read_probability(geotiff(values, cell=0.25, nodata=-9999), HERE)
+    assert raster.grid.cell_m == 1
     assert raster.values.sum() == pytest.approx(38 * 40)
 
 
@@ -71,8 +71,8 @@ def test_written_geotiff_reads_back_the_same(tmp_path):
     with rasterio.open(tmp_path / "out.tif") as dataset:
         assert dataset.crs.is_projected
         assert dataset.tags()["category"] == "hiker"
-    back = read_probability(tmp_path / "out.tif", HERE, cell_m=30)
-    assert back.at(raster.grid.centres_m()) == pytest.approx(raster.values.ravel())
+    back = read_probability(tmp_path / "out.tif", HERE)
+    assert raster.grid.histogram(back.grid.centres_m(), back.values.ravel()) == pytest.approx(raster.values)
 
 
 @pytest.mark.parametrize(

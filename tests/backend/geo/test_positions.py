@@ -67,10 +67,9 @@ def test_a_short_mgrs_reference_is_the_middle_of_its_square():
     assert "100 m square" in reading.how
 
 
-def test_the_national_grid_is_set_by_text_argument_or_environment(monkeypatch):
+def test_the_national_grid_is_set_by_text_or_environment(monkeypatch):
     kotka = parse_position("35V 496000 6710000")
-    assert distance_m(parse_position("EPSG:3067 6710000 496000", 3006), kotka) < 1
-    assert distance_m(parse_position("496000 6710000", 3067), kotka) < 1
+    assert distance_m(parse_position("EPSG:3067 6710000 496000"), kotka) < 1
     monkeypatch.setenv("SPANA_NATIONAL_GRID", "EPSG:3067")
     assert distance_m(parse_position("496000 6710000"), kotka) < 1
     monkeypatch.setenv("SPANA_NATIONAL_GRID", "4326")

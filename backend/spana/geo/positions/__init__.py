@@ -1,6 +1,6 @@
 """Positions as people give them.
 
-`national_grid` is an EPSG code. Without one, SPANA_NATIONAL_GRID applies, and without that SWEREF 99 TM.
+The national grid is the EPSG code in SPANA_NATIONAL_GRID, or else SWEREF 99 TM.
 """
 
 from spana.geo.positions.position import Form, Position, Reading

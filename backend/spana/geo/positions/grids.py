@@ -73,12 +73,12 @@ def read_utm(text: str) -> Reading | None:
     return Reading(position, Form.UTM, f"UTM zone {zone}, {'southern' if is_south else 'northern'} hemisphere")
 
 
-def read_national(text: str, national_grid: int | None) -> Reading | None:
+def read_national(text: str) -> Reading | None:
     """Read two grid coordinates, in whichever order falls where the grid is used."""
     match = _NATIONAL.fullmatch(text)
     if not match or not (pair := _pair(match[3])):
         return None
-    code = int(match[1]) if match[1] else _NAMED_GRIDS[match[2].replace(" ", "")] if match[2] else national_grid
+    code = int(match[1]) if match[1] else _NAMED_GRIDS[match[2].replace(" ", "")] if match[2] else None
     code, crs = _grid(code)
     for east, north in _orders(*pair, north_first=_north_first(crs)):
         position = _to_position(code, east, north)
@@ -108,15 +108,15 @@ def write_utm(position: Position) -> str:
     return f"{zone} {east_m:.0f} {north_m:z07.0f}"
 
 
-def national_grid_at(position: Position, national_grid: int | None = None) -> tuple[int, CRS]:
-    code, crs = _grid(national_grid)
+def national_grid_at(position: Position) -> tuple[int, CRS]:
+    code, crs = _grid()
     if not _covers(crs, position):
         raise InputError(f"{position.lat:.5f}, {position.lon:.5f} lies outside {crs.name}.")
     return code, crs
 
 
-def write_national(position: Position, national_grid: int | None) -> str:
-    code, crs = national_grid_at(position, national_grid)
+def write_national(position: Position) -> str:
+    code, crs = national_grid_at(position)
     east, north = _from_position(code, position)
     return f"N {north:.0f} E {east:.0f}" if _north_first(crs) else f"E {east:.0f} N {north:.0f}"
 
@@ -146,7 +146,7 @@ def _in_band(lat: float, band: str) -> bool:
     return south - _MARGIN_DEG <= lat <= south + (12 if band == "X" else 8) + _MARGIN_DEG
 
 
-def _grid(code: int | None) -> tuple[int, CRS]:
+def _grid(code: int | None = None) -> tuple[int, CRS]:
     setting = str(code or os.environ.get("SPANA_NATIONAL_GRID") or SWEREF_99_TM)
     try:
         code = int(setting.upper().removeprefix("EPSG:"))

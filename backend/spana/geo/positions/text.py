@@ -18,11 +18,11 @@ _HEMISPHERE = re.compile("|".join(_LETTERS))
 _EXAMPLES = "Write it like 56.6075, 16.4398 or 56°36.45'N 16°26.39'E, or in UTM, MGRS or the national grid"
 
 
-def parse_position(text: str, national_grid: int | None = None) -> Position:
-    return read_position(text, national_grid).position
+def parse_position(text: str) -> Position:
+    return read_position(text).position
 
 
-def read_position(text: str, national_grid: int | None = None) -> Reading:
+def read_position(text: str) -> Reading:
     """Read a position, and say how it was read."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"{text[:30]!r}... is too long to be a position. {_EXAMPLES}.")
@@ -33,7 +33,7 @@ def read_position(text: str, national_grid: int | None = None) -> Reading:
         if reading is None:
             from spana.geo.positions import grids
 
-            reading = grids.read_mgrs(plain) or grids.read_utm(plain) or grids.read_national(plain, national_grid)
+            reading = grids.read_mgrs(plain) or grids.read_utm(plain) or grids.read_national(plain)
     except UnreadableError as problem:
         raise InputError(f"{text!r} {problem}.") from None
     if reading is None:
@@ -41,7 +41,7 @@ def read_position(text: str, national_grid: int | None = None) -> Reading:
     return reading
 
 
-def format_position(position: Position, form: Form = Form.DECIMAL, national_grid: int | None = None) -> str:
+def format_position(position: Position, form: Form = Form.DECIMAL) -> str:
     """Write a position so that `parse_position` reads it back to within about a metre.
 
     Raises InputError for a position that the grid does not cover.
@@ -51,18 +51,18 @@ def format_position(position: Position, form: Form = Form.DECIMAL, national_grid
     from spana.geo.positions import grids
 
     if form is Form.NATIONAL:
-        return grids.write_national(position, national_grid)
+        return grids.write_national(position)
     return grids.write_utm(position) if form is Form.UTM else grids.write_mgrs(position)
 
 
-def query_if_far(position: Position, incident: Position, far_m: float = FAR_M) -> str | None:
+def query_if_far(position: Position, incident: Position) -> str | None:
     """Return a question to ask about a position far from the incident, with the slip that would explain it."""
     from pyproj import Geod
 
     def distance_m(other: Position) -> float:
         return float(Geod(ellps="WGS84").inv(*incident.lon_lat, *other.lon_lat)[2])
 
-    if distance_m(position) <= far_m:
+    if distance_m(position) <= FAR_M:
         return None
     far = f"This is {distance_m(position) / 1000:,.0f} km from the incident."
     lat, lon = position
@@ -73,6 +73,6 @@ def query_if_far(position: Position, incident: Position, far_m: float = FAR_M) -
         Position(-lat, -lon): "with both signs changed",
     }
     for meant, slip in slips.items():
-        if distance_m(meant) <= far_m:
+        if distance_m(meant) <= FAR_M:
             return f"{far} Did you mean {format_position(meant)}, {slip}?"
     return f"{far} Is it right?"
