@@ -40,7 +40,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __contains__(self, column: str) -> bool:
+    def __contains__(self, column: object) -> bool:
         return column in self.cells
 
     def texts(self, column: str) -> list[str]:
