@@ -8,6 +8,7 @@ from spana.log.entries import Task
 from spana.server.fields import Serial
 from spana.tasks import service
 from spana.tasks.schemas import TaskChange, TaskCreate, TaskRead, TasksCreate
+from spana_models.errors import InputError
 
 router = APIRouter(prefix="/incidents/{incident_id}/tasks", tags=["Tasks"])
 
@@ -32,6 +33,8 @@ def assign_tasks(log: CoordinatorWriter, new: TasksCreate) -> list[TaskRead]:
 def change_task(log: CoordinatorWriter, task_id: Serial, change: TaskChange) -> None:
     task = log.as_seen(Task, task_id, change.revision)
     if change.due_at:
+        if change.due_at < task.body.assigned_at:
+            raise InputError(f"Task {task.body.number} cannot be due before it was given. Check the date.")
         log.append(task.body.model_copy(update={"due_at": change.due_at}), replaces=change.revision)
     if change.started:
         service.mark_started(log, log.state.find(Task, task_id))

@@ -41,12 +41,17 @@ def test_tasks_given_together_are_all_given_or_none(incident, task):
 
 def test_a_task_goes_from_assigned_to_debriefed(incident, task):
     states = [task["state"]]
-    for change in ({"started": True}, {"due_at": "2020-01-01T00:00:00Z"}):
+    for change in ({"started": True}, {"due_at": task["assigned_at"]}):
         answer(incident.request("PATCH", f"/tasks/{task['id']}", json={"revision": task["revision"], **change}))
         (task,) = incident.get("/tasks")
         states.append(task["state"])
     incident.post(f"/tasks/{task['id']}/debrief", pod=0.4)
     assert [*states, incident.get("/tasks")[0]["state"]] == ["assigned", "under_way", "overdue", "debriefed"]
+
+
+def test_a_task_cannot_be_due_before_it_was_given(incident, task):
+    change = {"revision": task["revision"], "due_at": "2020-01-01T00:00:00Z"}
+    assert "before it was given" in incident.request("PATCH", f"/tasks/{task['id']}", json=change).json()["detail"]
 
 
 def test_correcting_a_debrief_from_50_to_30_gives_30(incident, task):
