@@ -107,7 +107,8 @@ CurrentStation = Annotated[Station, Depends(_station)]
 LinkedSheet = Annotated[Sheet, Depends(_sheet)]
 
 
-def _writer(db: Db, member: Coordinator) -> Writer:
+def writer_for(db: Db, member: Coordinator) -> Writer:
+    """Takes the incident's lock, for which stations then wait. A handler with a file to parse calls it afterwards."""
     return Writer(db, member.incident_id, member.account.name)
 
 
@@ -119,7 +120,7 @@ def _state_as_of(db: Db, member: Viewer, as_of: Serial | None = None) -> Inciden
     return IncidentState.load(db, member.incident_id, as_of and min(as_of, member.incident.revision))
 
 
-CoordinatorWriter = Annotated[Writer, Depends(_writer)]
+CoordinatorWriter = Annotated[Writer, Depends(writer_for)]
 ViewedState = Annotated[IncidentState, Depends(_state)]
 StateAsOf = Annotated[IncidentState, Depends(_state_as_of)]
 """As it stood at the revision in the query's `as_of`, or else now."""

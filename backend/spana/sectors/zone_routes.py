@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from spana.api.access import CoordinatorWriter, ViewedState
+from spana.api.access import Coordinator, CoordinatorWriter, Db, ViewedState, writer_for
 from spana.api.uploads import SmallUpload
 from spana.formats.areas import read_features
 from spana.log.entries import NoFlyZone
@@ -37,13 +37,17 @@ def draw_zone(log: CoordinatorWriter, zone: ZoneCreate) -> None:
 
 
 @router.post("/import", status_code=204)
-def import_zones(upload: SmallUpload, log: CoordinatorWriter) -> None:
+def import_zones(upload: SmallUpload, db: Db, member: Coordinator) -> None:
     """A file in which anything cannot be read is refused whole, since a missing zone is a danger."""
     found = read_features(upload.content, upload.name)
     for skipped in found.skipped:
         raise InputError(f"{skipped.name} cannot be read ({skipped.reason}), so no zones were imported.")
     if not found.areas:
         raise InputError("The file holds no areas. No-fly zones must be polygons.")
+    if others := [other.name for other in (*found.lines, *found.points)]:
+        named = ", ".join(others[:3]) + (f" and {len(others) - 3:,} more" if others[3:] else "")
+        raise InputError(f"Nothing was imported. Redraw these lines and points as areas, or remove them: {named}.")
+    log = writer_for(db, member)
     for area in found.areas:
         log.append(NoFlyZone(name=tidy_name(area.name) or UNNAMED, geometry=area.shape.__geo_interface__))
     check_rules(log.state)

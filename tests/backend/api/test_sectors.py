@@ -133,6 +133,16 @@ def test_an_import_is_previewed_and_importing_twice_adds_nothing(incident):
     assert "already a sector" in incident.upload("/sectors/import", "areas.geojson", content).json()["detail"]
 
 
+def test_no_fly_zones_are_not_imported_without_the_files_lines_and_points(incident):
+    airfield = "Airfield", incident.box(0, 0, 900, 900)
+    mast = "Mast", {"type": "Point", "coordinates": [15.63, 58.36]}
+    cable = "Cable", {"type": "LineString", "coordinates": [[15.63, 58.36], [15.64, 58.36]]}
+    refusal = incident.upload("/no-fly-zones/import", "zones.geojson", collection(airfield, mast, cable))
+    assert "Cable, Mast" in refusal.json()["detail"]
+    answer(incident.upload("/no-fly-zones/import", "zones.geojson", collection(airfield)))
+    assert [zone["name"] for zone in incident.get("/no-fly-zones")] == ["Airfield"]
+
+
 def test_a_caltopo_export_brings_its_regions_and_its_ipp(coordinator, real_data):
     incident = Incident(coordinator, placed=False)
     content = (real_data / "areas" / "caltopo_ipp_and_regions.json").read_bytes()
