@@ -7,7 +7,7 @@ import shapely
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from spana.api.access import CoordinatorWriter, StateAsOf, ViewedState
+from spana.api.access import Coordinator, CoordinatorWriter, Db, StateAsOf, ViewedState, writer_for
 from spana.api.uploads import SmallUpload
 from spana.formats.areas import read_features
 from spana.geo.drawing import map_geometry, map_place
@@ -151,10 +151,11 @@ def preview_import(upload: SmallUpload, state: ViewedState) -> importing.ImportP
 
 @router.post("/import")
 def import_sectors(
-    upload: SmallUpload, log: CoordinatorWriter, pick: Annotated[list[int] | None, Query(max_length=1000)] = None
+    upload: SmallUpload, db: Db, member: Coordinator, pick: Annotated[list[int] | None, Query(max_length=1000)] = None
 ) -> importing.ImportResult:
     """Add a file's areas, or those picked by index, as sectors. Its IPP marker sets a missing last known point."""
-    return importing.import_sectors(log, read_features(upload.content, upload.name), pick)
+    found = read_features(upload.content, upload.name)
+    return importing.import_sectors(writer_for(db, member), found, pick)
 
 
 @router.post("/mend", status_code=204)

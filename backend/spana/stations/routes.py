@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from spana.api.access import CoordinatorWriter, Db, ViewedState
+from spana.api.access import Coordinator, CoordinatorWriter, Db, ViewedState, writer_for
 from spana.api.uploads import SmallUpload
 from spana.formats.signal_log import read_signal_log
 from spana.log.entries import Assignment, Flight, Locator, SweepWidth
@@ -99,6 +99,7 @@ def choose_locator(log: CoordinatorWriter, choice: LocatorChoice) -> None:
 
 
 @router.post("/signal-logs", status_code=201)
-def import_signal_log(upload: SmallUpload, log: CoordinatorWriter) -> LogImport:
+def import_signal_log(upload: SmallUpload, db: Db, member: Coordinator) -> LogImport:
     """A recorded log with the columns `time,lat,lon,height_m,rss_dbm`. It becomes a flight of its own."""
-    return import_recording(log, upload.name, read_signal_log(upload.content, upload.name))
+    recording = read_signal_log(upload.content, upload.name)
+    return import_recording(writer_for(db, member), upload.name, recording)

@@ -6,11 +6,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from fastapi import APIRouter, Query
 
-from spana.api.access import CoordinatorWriter
+from spana.api.access import Coordinator, CoordinatorWriter, Db, ViewedState, writer_for
 from spana.api.uploads import SmallUpload, Upload
 from spana.formats.tracks import Track as RecordedTrack
 from spana.formats.tracks import read_tracks
 from spana.geo.drawing import map_geometry
+from spana.geo.frame import Frame
 from spana.incidents.service import check_past
 from spana.log.batches import Rows, lon_lat
 from spana.log.entries import Search, Task, Track
@@ -19,6 +20,7 @@ from spana.log.service import Writer
 from spana.sectors.service import STORED_DECIMALS
 from spana.server.errors import ConflictError
 from spana.server.fields import Serial, tidy_name
+from spana.server.tables import Incident
 from spana.stations.service import misplaced_rows
 from spana.tasks.resources import team_sweep_width_m, top_search_speed_m_s
 from spana.tasks.schemas import PodDebrief, TrackPreview
@@ -68,23 +70,23 @@ def debrief_with_pod(log: CoordinatorWriter, task_id: Serial, debrief: PodDebrie
     _report(log, search, replaces, debrief.searched_at.timestamp() if debrief.searched_at else usual_s)
 
 
-def _timed(log: Writer, task: Task, rows: Rows) -> TimedTrack:
-    xy_m = log.state.frame.to_metres(lon_lat(rows))
+def _timed(frame: Frame, task: Task, rows: Rows) -> TimedTrack:
+    xy_m = frame.to_metres(lon_lat(rows))
     return TimedTrack(rows["time_s"], xy_m, team_sweep_width_m(task.resource), top_search_speed_m_s(task.resource))
 
 
-def _read(log: Writer, task: Task, upload: Upload) -> list[tuple[RecordedTrack, Rows]]:
-    tracks = read_tracks(upload.content, upload.name, ZoneInfo(log.incident.time_zone))
-    return [(track, timed_rows(track, log.state.frame, task.resource.speed_m_s, log.incident.now)) for track in tracks]
+def _read(upload: Upload, incident: Incident, frame: Frame, task: Task) -> list[tuple[RecordedTrack, Rows]]:
+    tracks = read_tracks(upload.content, upload.name, ZoneInfo(incident.time_zone))
+    return [(track, timed_rows(track, frame, task.resource.speed_m_s, incident.now)) for track in tracks]
 
 
 @router.post("/track/preview")
-def preview_track(upload: SmallUpload, log: CoordinatorWriter, task_id: Serial) -> list[TrackPreview]:
+def preview_track(upload: SmallUpload, member: Coordinator, state: ViewedState, task_id: Serial) -> list[TrackPreview]:
     """The tracks in a GPX file, a flight log in CSV or a MAVLink .tlog, with what each would earn."""
-    task, previews = log.state.find(Task, task_id).body, []
-    for index, (track, rows) in enumerate(_read(log, task, upload)):
+    task, previews = state.find(Task, task_id).body, []
+    for index, (track, rows) in enumerate(_read(upload, member.incident, state.frame, task)):
         shown = np.unique(np.linspace(0, len(rows) - 1, PREVIEW_POINTS).astype(np.int64))
-        timed = _timed(log, task, rows)
+        timed = _timed(state.frame, task, rows)
         previews.append(
             TrackPreview(
                 index=index,
@@ -104,7 +106,9 @@ def preview_track(upload: SmallUpload, log: CoordinatorWriter, task_id: Serial) 
 @router.post("/track", status_code=204)
 def debrief_with_track(
     upload: SmallUpload,
-    log: CoordinatorWriter,
+    db: Db,
+    member: Coordinator,
+    state: ViewedState,
     task_id: Serial,
     track: Index = 0,
     first: Index = 0,
@@ -112,16 +116,16 @@ def debrief_with_track(
     replaces: Replaces = None,
 ) -> None:
     """Credit the ground along one of the file's tracks, trimmed to its points from `first` to `last`."""
-    task = log.state.find(Task, task_id).body
-    tracks = _read(log, task, upload)
+    task = state.find(Task, task_id).body
+    tracks = _read(upload, member.incident, state.frame, task)
     if track >= len(tracks):
         raise InputError(f"{upload.name} has {len(tracks)} tracks, counted from 0.")
     rows = tracks[track][1][first : last + 1]
-    misplaced = misplaced_rows(rows, log.state.frame, log.incident.now)
+    misplaced = misplaced_rows(rows, state.frame, member.incident.now)
     if misplaced and len(misplaced) == len(rows):
         raise InputError(f"This track cannot be from this search: {misplaced[0]}.")
     rows = np.delete(rows, list(misplaced))
-    timed = _timed(log, task, rows)
+    timed = _timed(state.frame, task, rows)
     if not timed.searched_m:
         raise InputError("That part of the track shows no searching, only travel, standing still or gaps.")
     report = Track(
@@ -130,4 +134,6 @@ def debrief_with_track(
         sweep_width_m=timed.sweep_width_m,
         max_speed_m_s=timed.max_speed_m_s,
     )
+    log = writer_for(db, member)
+    log.state.find(Task, task_id)  # refuses a task that was withdrawn while the file was read
     _report(log, report, replaces, float(np.median(rows["time_s"])), rows)
