@@ -1,10 +1,12 @@
 """Files kept with an incident."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlalchemy import Integer, LargeBinary, func, literal_column, select
 from sqlalchemy.orm import Session
 
 from spana.log.entries import FileRole, MapFile
@@ -28,6 +30,20 @@ def on_disk(db: Session, file_id: str) -> Iterator[Path]:
         path = Path(folder) / file.name
         path.write_bytes(file.content)
         yield path
+
+
+def read_part(db: Session, file_id: str, first: int, count: int) -> tuple[bytes, int]:
+    """Up to `count` bytes of a stored file, and the size of the whole."""
+    connection = db.connection().connection.driver_connection
+    if isinstance(connection, sqlite3.Connection):
+        # SQLite's substr would load the whole file first.
+        row = db.execute(select(literal_column("rowid", Integer)).where(StoredFile.id == file_id)).scalar_one()
+        with connection.blobopen(StoredFile.__tablename__, "content", row, readonly=True) as blob:
+            blob.seek(min(first, len(blob)))
+            return blob.read(count), len(blob)
+    part = func.substr(StoredFile.content, first + 1, count, type_=LargeBinary)
+    content, size = db.execute(select(part, func.length(StoredFile.content)).filter_by(id=file_id)).one()
+    return content, size
 
 
 def files_of(state: IncidentState, role: FileRole) -> list[MapFile]:

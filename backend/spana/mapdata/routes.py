@@ -4,7 +4,6 @@ import re
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
-from sqlalchemy import LargeBinary, func, select
 from sqlalchemy.orm import Session
 
 from spana.api.access import CoordinatorWriter, Db, ViewedState
@@ -12,7 +11,7 @@ from spana.api.uploads import LargeUpload
 from spana.jobs.service import JobRead, submit_as
 from spana.log.entries import FileRole, MapFile
 from spana.log.state import IncidentState
-from spana.mapdata.files import file_of, files_of, store_file
+from spana.mapdata.files import file_of, files_of, read_part, store_file
 from spana.mapdata.schemas import BasemapChoice, MapDownload
 from spana.server.errors import NotFoundError
 from spana.server.tables import StoredFile
@@ -68,7 +67,6 @@ def read_tiles(db: Db, state: ViewedState, byte_range: Annotated[str, Header(ali
     if asked is None or int(asked[1]) > int(asked[2]):
         raise InputError("Ask for one range of bytes, such as `Range: bytes=0-16383`.")
     first, last = map(int, asked.groups())
-    part = func.substr(StoredFile.content, first + 1, last - first + 1, type_=LargeBinary)
-    content, size = db.execute(select(part, func.length(StoredFile.content)).filter_by(id=tiles.file_id)).one()
+    content, size = read_part(db, tiles.file_id, first, last - first + 1)
     headers = {"Content-Range": f"bytes {first}-{first + len(content) - 1}/{size}", "ETag": f'"{tiles.file_id}"'}
     return Response(content, 206, headers, "application/octet-stream")
