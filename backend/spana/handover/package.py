@@ -100,7 +100,9 @@ def pack_incident(db: Session, incident: tables.Incident) -> bytes:
     def rows_of(table: Any) -> list[Any]:
         return list(db.scalars(select(table).filter_by(incident_id=incident.id)))
 
-    entries, files = sorted(rows_of(tables.Entry), key=lambda entry: entry.revision), rows_of(tables.StoredFile)
+    entries = sorted(rows_of(tables.Entry), key=lambda entry: entry.revision)
+    logged = {entry.body.get(key) for entry in entries if entry.kind == "map_file" for key in ("file_id", "basemap_id")}
+    files = [file for file in rows_of(tables.StoredFile) if file.id in logged]
     package = Package(
         **IncidentCreate.model_validate(incident).model_dump(),
         opened_at=incident.opened_at,

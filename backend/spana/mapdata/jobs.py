@@ -66,12 +66,7 @@ def _read(attempt: Attempt, file: MapFile) -> Drawing | None:
 def take_in_map_file(attempt: Attempt) -> None:
     file = MapFile.model_validate(attempt.job.request)
     attempt.report(0.1, f"Reading {file.name}")
-    try:
-        drawing = _read(attempt, file)
-    except InputError:
-        with attempt.writing() as log:
-            log.db.delete(log.db.get_one(StoredFile, file.file_id))
-        raise
+    drawing = _read(attempt, file)
     with attempt.finishing() as log:
         if drawing:
             drawing.put_in_use(log, file)
@@ -85,8 +80,8 @@ def download_map(attempt: Attempt) -> None:
         frame = IncidentState.load(db, attempt.job.incident_id).frame
     with TemporaryDirectory() as folder:
         path = Path(folder) / "openstreetmap.osm.pbf"
-        url = attempt.runtime.settings.overpass_url
-        download_osm(frame.lat, frame.lon, radius_m, path, url=url, progress=attempt.report)
+        url, offline = attempt.runtime.settings.overpass_url, attempt.runtime.settings.offline
+        download_osm(frame.lat, frame.lon, radius_m, path, offline=offline, url=url, progress=attempt.report)
         drawing = draw_extract(path, frame)
         with attempt.finishing() as log:
             file_id = store_file(log.db, log.incident.id, path.name, path.read_bytes())

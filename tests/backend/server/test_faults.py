@@ -1,24 +1,28 @@
 """Real processes are killed, and Redis emptied, in the middle of the work."""
 
+import io
 import json
 import signal
 import socket
 import sqlite3
 import time
+import zipfile
 
 import psutil
 import pytest
 from sqlalchemy import select, update
 
 from spana.jobs import service as jobs
+from spana.log.service import lock_incident
 from spana.server.broker import JOB_TASK
 from spana.server.runtime import Runtime
 from spana.server.settings import Settings
-from spana.server.tables import Job, Plan
+from spana.server.tables import Job, Plan, StoredFile
 from tests.support.incident import Incident, answer
 from tests.support.server import BACKENDS, PASSWORD, backend_settings, open_socket, running_server
 from tests.support.stories import NOTE, PERSON
 from tests.support.waiting import wait_for
+from tests.support.walks import fixes, gpx
 
 LONG = {"effort": 20}
 
@@ -149,6 +153,43 @@ def test_a_dead_browser_delays_no_one_else(incident):
             revision = incident.get()["revision"]
             wait_for(lambda r=revision: json.loads(alive.recv(120)).get("situation", {}).get("revision", 0) >= r)
         assert incident.situation()["revision"] == revision
+
+
+def test_uploads_are_parsed_without_the_incidents_lock(installation, incident):
+    task = incident.post("/tasks", new_resource={"name": "Team"}, sector_id=2)
+    track, walk = f"/tasks/{task['id']}/debrief/track", gpx(fixes(incident.frame, (1, [(0, 0), (300, 0)])))
+    with installation[1].transaction() as db:
+        lock_incident(db, incident.id)
+        assert answer(incident.upload(f"{track}/preview", "walk.gpx", walk))
+        for path in (track, "/signal-logs", "/sectors/import", "/no-fly-zones/import"):
+            assert incident.upload(path, "broken.gpx", "<gpx").status_code == 422
+
+
+def test_old_views_and_map_files_that_were_never_used_are_swept_away(installation, incident):
+    runtime = installation[1]
+
+    def upload(name, content):
+        return answer(incident.upload("/map-files", name, content, role="tiles"))
+
+    def files():
+        with runtime.transaction() as db:
+            return db.scalars(select(StoredFile.name).filter_by(incident_id=incident.id)).all()
+
+    used = incident.done(upload("used.pmtiles", b"PMTiles\x03"))
+    incident.finished(upload("failed.pmtiles", b"not tiles"))
+    in_the_way = incident.post("/plans/air", sector_ids=[2, 3], **LONG)
+    cancelled = upload("cancelled.pmtiles", b"PMTiles\x03")
+    exported = zipfile.ZipFile(io.BytesIO(incident.request("GET", "/package").content))
+    assert [file["name"] for file in json.loads(exported.read("incident.json"))["files"]] == ["used.pmtiles"]
+    for job in (cancelled, in_the_way):
+        incident.post(f"/jobs/{job['id']}/cancel")
+    old, recent = (incident.done(incident.post("/explanations")) for _ in range(2))
+    for job in (used, old):
+        silence(runtime, job)
+    wait_for(lambda: incident.request("GET", f"/jobs/{old['id']}").status_code == 404, "the sweep", 60)
+    assert files() == ["used.pmtiles"]
+    assert incident.get(f"/explanations/{recent['id']}")["steps"]
+    assert incident.done(used)
 
 
 def test_work_survives_a_flush_and_a_restart_of_redis(tmp_path):
