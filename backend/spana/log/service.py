@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from spana.log.batches import Rows
-from spana.log.entries import Batch, Body, Credited, Retraction
+from spana.log.entries import Batch, Body, Consensus, Credited, LastKnownPoint, NoFlyZone, Retraction, Sector
 from spana.log.schemas import EntryRead, Standing
 from spana.log.state import HAS_APPENDED, IncidentState, Record
 from spana.server.errors import ConflictError, NotFoundError
@@ -64,7 +64,11 @@ class Writer:
         self, body: Body, *, replaces: int | None = None, observed_at: float | None = None, rows: Rows | None = None
     ) -> int:
         """Add an entry and return its revision. `replaces` is the revision of the entry that it corrects."""
-        announce(self.db, self.incident.id, "incident", "log", "plans", "ratings", "sectors", "stations")
+        announce(self.db, self.incident.id, "incident", "log", "plans", "ratings", "stations")
+        concerned = self.state.history[replaces].body if replaces and isinstance(body, Retraction) else body
+        # The list of sectors is large, and only these kinds can change it or the zones.
+        if isinstance(concerned, Sector | NoFlyZone | LastKnownPoint | Consensus):
+            announce(self.db, self.incident.id, "sectors")
         packed = None if rows is None else rows.tobytes()
         return self._add(body, self.author, observed_at, replaces=replaces, rows=packed)
 
