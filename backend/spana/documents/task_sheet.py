@@ -1,7 +1,6 @@
 """The sheet that a team carries: where to search, for whom, until when, and what to report afterwards."""
 
 from collections.abc import Sequence
-from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +15,7 @@ from spana.documents.chart import Chart, Pen
 from spana.documents.schemas import PrintChoice
 from spana.documents.typeset import SHORTER_MM, person_facts, typeset
 from spana.geo.positions import Form
+from spana.hosts import is_loopback
 from spana.tasks.schemas import TaskRead
 from spana.tasks.service import issue_link
 
@@ -86,13 +86,6 @@ def _map(case: CaseFile, chart: Chart, task: TaskRead, points: Points) -> dict[s
     return chart.finish()
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def _code(case: CaseFile, task: TaskRead, server_url: str) -> dict[str, Any] | None:
     if task.state == "debriefed" or case.progress.closure:
         return None
@@ -102,7 +95,7 @@ def _code(case: CaseFile, task: TaskRead, server_url: str) -> dict[str, Any] | N
         .svg_inline(border=4, omitsize=True, svgclass=None, lineclass=None)
         .replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"'),
         "url": url,
-        "reachable": not _is_loopback(urlsplit(url).hostname or ""),
+        "reachable": not is_loopback(urlsplit(url).hostname),
     }
 
 
@@ -122,7 +115,7 @@ def task_sheet(case: CaseFile, task: TaskRead, choice: PrintChoice, server_url: 
         "team": resource.name,
         "team_kind": wording.team(resource),
         "effort": (
-            f"{resource.speed_m_s * 3.6:.2g} km/h, sweep width {resource.sweep_width_m:g} m"
+            f"{wording.speed(resource.speed_m_s)}, sweep width {resource.sweep_width_m:g} m"
             f"{' each' * (resource.searchers > 1)}: POD about {wording.percent(task.expected_pod)}"
         ),
         "assigned": case.when(task.assigned_at),

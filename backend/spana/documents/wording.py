@@ -19,6 +19,11 @@ def distance(length_m: float) -> str:
     return f"{length_m:.0f} m" if length_m < 999.5 else f"{length_m / 1000:.3g} km"
 
 
+def speed(speed_m_s: float) -> str:
+    km_h = 3.6 * speed_m_s
+    return f"{km_h:.2g} km/h" if km_h < 10 else f"{km_h:.0f} km/h"
+
+
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 

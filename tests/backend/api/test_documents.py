@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import shapely
 
+from spana.documents import wording
 from spana.documents.typeset import TEMPLATES
 from spana.formats.areas import read_features
 from spana.formats.ratings import read_ratings
@@ -256,3 +257,7 @@ def test_ground_beyond_the_map_data_is_marked(incident):
     assert "OpenStreetMap" in inside
     assert "No map data" not in inside
     assert "No map data" in across
+
+
+def test_a_speed_is_written_with_no_exponent():
+    assert [*map(wording.speed, (0.8, 10, 30))] == ["2.9 km/h", "36 km/h", "108 km/h"]
