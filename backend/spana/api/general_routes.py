@@ -1,7 +1,6 @@
 """Health, and what the dashboard needs to know of this installation."""
 
 from dataclasses import asdict
-from ipaddress import ip_address
 
 from fastapi import APIRouter
 from sqlalchemy import text
@@ -9,6 +8,7 @@ from sqlalchemy import text
 from spana.accounts.service import has_accounts
 from spana.api.access import CurrentAccount, Db
 from spana.geo.positions import Position, query_if_far, read_position
+from spana.hosts import is_loopback
 from spana.plans.schemas import CameraSensor
 from spana.server.fields import Model, Name, Place
 from spana.server.runtime import runtime_of
@@ -99,12 +99,11 @@ def check_health(db: Db) -> Health:
 @router.get("/config")
 def read_config(db: Db) -> Config:
     settings = runtime_of(db).settings
-    on_loopback = settings.host == "localhost" or (settings.host[0] in "1:" and ip_address(settings.host).is_loopback)
     return Config(
         offline=settings.offline,
         tile_url=None if settings.offline else settings.tile_url,
         public_url=settings.public_url,
-        loopback_only=on_loopback and not settings.public_url,
+        loopback_only=is_loopback(settings.host) and not settings.public_url,
         has_accounts=has_accounts(db),
     )
 

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from spana.cli.outputs import check_outputs
+from spana.cli.serve import settings_with
 from spana.cli.terminal import progress_bar, tell
 
 commands = typer.Typer()
@@ -119,6 +120,7 @@ def download_map(
 
     check_outputs((output, ".osm .pbf .osm.gz .osm.bz2"))
     lat, lon = parse_position(start)
+    url, offline = overpass_url or OVERPASS_URL, settings_with().offline
     with progress_bar() as progress:
-        download_osm(lat, lon, 1000 * radius_km, output, url=overpass_url or OVERPASS_URL, progress=progress)
+        download_osm(lat, lon, 1000 * radius_km, output, offline=offline, url=url, progress=progress)
     tell(f"Wrote {output}. Map data © OpenStreetMap contributors, under the ODbL.")

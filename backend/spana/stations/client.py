@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from spana.hosts import is_loopback
 from spana.stations.schemas import Advice, Briefing, Reading, Receipt
 from spana_models.errors import InputError
 
@@ -23,7 +24,7 @@ class StationClient(AbstractContextManager["StationClient"]):
             base_url=f"{server_url.rstrip('/')}/api/v1/station/",
             headers={"Authorization": f"Bearer {token}"},
             timeout=timeout_s,
-            trust_env=urlsplit(server_url).hostname not in ("127.0.0.1", "::1", "localhost"),
+            trust_env=not is_loopback(urlsplit(server_url).hostname),
         )
 
     def __exit__(self, *_: object) -> None:

@@ -2,17 +2,23 @@ import json
 import socket
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
-from spana.formats.osm import download, download_osm, read_landscape
+from spana.cli import app
+from spana.formats.osm import download, read_landscape
 from spana.geo.frame import Frame
+from spana.hosts import is_loopback
 from spana_models.errors import InputError
 from spana_models.landscape import street_network
+
+download_osm = partial(download.download_osm, offline=True)
 
 LAT, LON = 58.01234, 15.04321
 MAP = {
@@ -129,17 +135,19 @@ def test_a_server_that_is_down_fails_without_a_wait(tmp_path, pauses):
     assert not any(pauses)
 
 
-def test_offline_only_a_server_on_this_machine_is_asked(overpass, tmp_path, monkeypatch):
-    monkeypatch.setenv("SPANA_OFFLINE", "1")
-    monkeypatch.setattr(download, "_is_loopback", lambda url: False)
-    with pytest.raises(InputError, match="offline"):
-        download_osm(LAT, LON, 3000, tmp_path / "map.osm", url=overpass.url)
+@pytest.mark.parametrize(("setting", "cause"), [("1", "work offline"), ("Yes", "work offline"), ("maybe", "is wrong")])
+def test_offline_only_a_server_on_this_machine_is_asked(overpass, tmp_path, monkeypatch, setting, cause):
+    monkeypatch.setenv("SPANA_OFFLINE", setting)
+    monkeypatch.setattr(download, "is_loopback", lambda host: False)
+    command = ["download-map", f"--start={LAT},{LON}", f"--out={tmp_path / 'map.osm'}", "--overpass-url", overpass.url]
+    with pytest.raises(InputError, match=cause):
+        CliRunner().invoke(app, command, catch_exceptions=False)
     assert not overpass.asked
 
 
 def test_only_loopback_names_count_as_this_machine():
-    hosts = ["127.0.0.1:9", "[::1]", "localhost", "localhost.invalid", "127.0.0.1@maps.invalid"]
-    assert [download._is_loopback(f"http://{host}/api") for host in hosts] == [True, True, True, False, False]
+    hosts = ["127.0.0.1:9", "[::1]", "localhost", "localhost.invalid", "127.0.0.1@maps.invalid", ""]
+    assert [is_loopback(urlsplit(f"http://{host}/api").hostname) for host in hosts] == [True] * 3 + [False] * 3
 
 
 def test_too_wide_an_area_is_refused(overpass, tmp_path):

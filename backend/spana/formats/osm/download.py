@@ -1,7 +1,5 @@
 """Fetches the map of an area from an Overpass server, through osmnx, as a file for the one reader."""
 
-import ipaddress
-import os
 import threading
 import time
 from collections import OrderedDict
@@ -15,6 +13,7 @@ from osmium.osm import mutable
 from spana.formats.osm.tags import LAYER_OF_TAG
 from spana.formats.osm.write import osm_writer
 from spana.geo.longitudes import wrapped_lon
+from spana.hosts import is_loopback
 from spana_models.errors import InputError
 from spana_models.grid import Bounds
 from spana_models.progress import Progress, unwatched
@@ -30,12 +29,22 @@ _one_at_a_time = threading.Lock()
 
 
 def download_osm(
-    lat: float, lon: float, radius_m: float, path: Path, *, url: str = OVERPASS_URL, progress: Progress = unwatched
+    lat: float,
+    lon: float,
+    radius_m: float,
+    path: Path,
+    *,
+    offline: bool,
+    url: str = OVERPASS_URL,
+    progress: Progress = unwatched,
 ) -> None:
-    """Save all that a search needs within `radius_m` of a point, in one request."""
+    """Save all that a search needs within `radius_m` of a point, in one request.
+
+    If `offline`, only a server on this machine is asked.
+    """
     if not 0 < radius_m <= MAX_RADIUS_M:
         raise InputError(f"A download reaches {MAX_RADIUS_M / 1000:g} km at most. For more, give an OSM extract.")
-    if os.environ.get("SPANA_OFFLINE", "").lower() not in ("", "0", "false", "no", "off") and not _is_loopback(url):
+    if offline and not is_loopback(urlsplit(url).hostname):
         raise InputError(f"Spana is set to work offline (SPANA_OFFLINE), so it downloads no map. {_UPLOAD_INSTEAD}")
     with _one_at_a_time:
         answer = _ask(
@@ -61,14 +70,6 @@ def query_box(lat: float, lon: float, radius_m: float) -> Bounds:
     west = floor(lon / width) * width
     west, east = wrapped_lon(west - margin * stretch), wrapped_lon(west + width + margin * stretch)
     return west, max(south - margin, -90), east, min(south + _TILE_DEGREES + margin, 90)
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _query(box: Bounds) -> str:
