@@ -2,8 +2,9 @@ import { Badge, Group, NativeSelect, Text, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { IconPencil, IconTrash } from "@tabler/icons-react";
 import { api, type Schemas, send } from "@/api/client";
-import { type IncidentPath, useIsCoordinator, useTopic } from "@/incident/context";
+import { type IncidentPath, useIsCoordinator } from "@/incident/context";
 import { useRetract } from "@/log/queries";
+import { useStations } from "@/stations/queries";
 import { confirm } from "@/ui/confirm";
 import { Dialog } from "@/ui/Dialog";
 import { EditForm } from "@/ui/EditForm";
@@ -82,9 +83,9 @@ interface Changes {
 
 function ResourceForm({ before, onDone }: { before?: Resource; onDone: () => void }) {
   const others = useResources().data ?? [];
-  const stations = useTopic("stations", "list", (path) =>
-    send(api.GET("/api/v1/incidents/{incident_id}/stations", { params: { path } })),
-  ).data;
+  const stations = useStations().data?.filter(
+    ({ flight_id, retracted, simulated }) => flight_id === before?.flight_id || !(retracted || simulated),
+  );
   const [changes, set] = useSetState<Changes>({});
   const type = changes.type ?? before?.type ?? "foot";
   const defaults = useResourceDefaults().data?.[type];
@@ -143,7 +144,7 @@ function ResourceForm({ before, onDone }: { before?: Resource; onDone: () => voi
           min={1}
           max={200}
           value={searchers}
-          onChange={(value) => value !== searchers && set({ searchers: value })}
+          onChange={(value) => set({ searchers: value })}
         />
         <NumberField
           label="Speed (km/h)"
@@ -151,7 +152,7 @@ function ResourceForm({ before, onDone }: { before?: Resource; onDone: () => voi
           min={0.1}
           max={360}
           value={kmH}
-          onChange={(value) => value !== kmH && set({ kmH: value })}
+          onChange={(value) => set({ kmH: value })}
         />
         <NumberField
           label="Sweep width (m)"
@@ -159,7 +160,7 @@ function ResourceForm({ before, onDone }: { before?: Resource; onDone: () => voi
           min={1}
           max={2000}
           value={sweepWidthM}
-          onChange={(value) => value !== sweepWidthM && set({ sweepWidthM: value })}
+          onChange={(value) => set({ sweepWidthM: value })}
         />
       </Group>
       <Text size="xs" c="dimmed">
