@@ -29,7 +29,14 @@ export function AirForm({ onSent }: { onSent: () => void }) {
       const body = { ...rest, drones, sector_ids: sectorIdsOf(ground, sectorIds) };
       return send(api.POST("/api/v1/incidents/{incident_id}/plans/air", { params: { path }, body }));
     },
-    { ...inForm, onSuccess: onSent },
+    {
+      ...inForm,
+      onSuccess() {
+        // What a battery has left now will be wrong by the next plan.
+        set({ drones: air.drones.map((drone) => ({ ...drone, endurance_left_min: undefined })) });
+        onSent();
+      },
+    },
   );
   return (
     <Form onSubmit={request.mutate} error={request.error}>

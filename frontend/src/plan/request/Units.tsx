@@ -1,6 +1,6 @@
 import { Button, Group, Stack } from "@mantine/core";
 import { IconPlus, IconTrash } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { NumberField } from "@/ui/NumberField";
 import { ChoosableRow, Rows } from "@/ui/Rows";
 import type { Unit } from "./drafts";
@@ -25,6 +25,9 @@ export function Units<T extends Unit & { name?: string | null }>({
   children,
 }: Props<T>) {
   const [opened, setOpened] = useState(0);
+  const foot = useRef<HTMLDivElement>(null);
+  // The form cannot check the fields of a closed group, so they are checked before it closes.
+  const mayClose = () => foot.current?.closest("form")?.reportValidity();
   const sizeOf = (some: T[]) => some.reduce((sum, { count = 1 }) => sum + count, 0);
   const spare = MOST_UNITS - sizeOf(groups);
 
@@ -57,6 +60,7 @@ export function Units<T extends Unit & { name?: string | null }>({
       px={4}
       leftSection={<IconPlus size={14} />}
       onClick={() => {
+        if (!mayClose()) return;
         onChange([...groups, { ...last, count: 1, name: null, flight_id: null }]);
         setOpened(groups.length);
       }}
@@ -76,7 +80,7 @@ export function Units<T extends Unit & { name?: string | null }>({
               title={titleOf(group, index)}
               aside={summary(group)}
               selected={index === opened}
-              onClick={() => setOpened(index === opened ? -1 : index)}
+              onClick={() => mayClose() && setOpened(index === opened ? -1 : index)}
             >
               <Stack gap="sm">
                 {fields(group, index)}
@@ -95,7 +99,7 @@ export function Units<T extends Unit & { name?: string | null }>({
           ))}
         </Rows>
       )}
-      <Group>{add}</Group>
+      <Group ref={foot}>{add}</Group>
     </>
   );
 }
