@@ -3,7 +3,8 @@ import { useSetState } from "@mantine/hooks";
 import { useMemo } from "react";
 import { useChange } from "@/incident/context";
 import { feature } from "@/map/geometry";
-import { type Plan, usePlans } from "@/plan/queries";
+import { type Plan, type Route, usePlans } from "@/plan/queries";
+import type { Profile } from "@/plan/request/drafts";
 import { useSketch } from "@/sketch/store";
 import { count, distance, duration, percent } from "@/ui/format";
 import { Row, Rows } from "@/ui/Rows";
@@ -11,18 +12,21 @@ import { Section } from "@/ui/Section";
 import { assign, type Resource, useFreeResources, useResources, useTasks } from "./queries";
 import { freeName } from "./words";
 
-type Route = Plan["routes"][number];
-
-const FASTEST_WALK_M_S = 2.5;
 const NEW = "new";
 const NOBODY = "";
 
-const typeFor = (route: Route): Resource["type"] => (route.speed_m_s > FASTEST_WALK_M_S ? "vehicle" : "foot");
+/** Cyclists have no type of their own. They are a foot team with a higher speed. */
+const TRAVELLERS: Record<Profile, { type: Resource["type"]; newOne: string }> = {
+  foot: { type: "foot", newOne: "A new team" },
+  bike: { type: "foot", newOne: "A new team" },
+  car: { type: "vehicle", newOne: "A new vehicle" },
+  ugv: { type: "robot", newOne: "A new robot" },
+};
 
 /** It moves and sees as the plan took it to. */
-const teamFor = (route: Route, others: { name: string }[]) => ({
-  name: freeName(typeFor(route), others),
-  type: typeFor(route),
+const teamFor = (route: Route, type: Resource["type"], others: { name: string }[]) => ({
+  name: freeName(type, others),
+  type,
   searchers: 1,
   speed_m_s: route.speed_m_s,
   sweep_width_m: route.swath_m,
@@ -51,10 +55,15 @@ function GiveRoutes({ plan, routes }: { plan: Plan; routes: Route[] }) {
   const [choices, choose] = useSetState<Record<number, string>>({});
   useSketch(useMemo(() => routes.map((route) => feature(route.line, { name: route.name })), [routes]));
 
+  const profileOf = (route: Route) => plan.street_request?.searchers[route.vehicle]?.profile ?? "foot";
+  const travellerOn = (route: Route) => TRAVELLERS[profileOf(route)];
+  const suits = ({ type, speed_m_s }: Resource, route: Route) =>
+    type === travellerOn(route).type && (profileOf(route) !== "bike" || speed_m_s >= route.speed_m_s);
+
   const rows: { route: Route; to: string }[] = [];
   for (const route of routes) {
     const taken = [...Object.values(choices), ...rows.map(({ to }) => to)];
-    const fitting = free.find(({ id, type }) => type === typeFor(route) && !taken.includes(String(id)));
+    const fitting = free.find((resource) => suits(resource, route) && !taken.includes(String(resource.id)));
     rows.push({ route, to: choices[route.number] ?? String(fitting?.id ?? NEW) });
   }
   const going = rows.filter(({ to }) => to !== NOBODY);
@@ -64,7 +73,7 @@ function GiveRoutes({ plan, routes }: { plan: Plan; routes: Route[] }) {
     const tasks = going.map(({ route, to }) => {
       const task = { plan_id: plan.id, route_number: route.number };
       if (to !== NEW) return { ...task, resource_id: Number(to) };
-      const team = teamFor(route, named);
+      const team = teamFor(route, travellerOn(route).type, named);
       named.push(team);
       return { ...task, new_resource: team };
     });
@@ -84,7 +93,7 @@ function GiveRoutes({ plan, routes }: { plan: Plan; routes: Route[] }) {
               w={150}
               data={[
                 ...free.map(({ id, name }) => ({ value: String(id), label: name })),
-                { value: NEW, label: typeFor(route) === "foot" ? "A new team" : "A new vehicle" },
+                { value: NEW, label: travellerOn(route).newOne },
                 { value: NOBODY, label: "Nobody yet" },
               ]}
               value={to}
