@@ -30,6 +30,7 @@ export function OpenRound({ round }: { round: Round }) {
       }),
     ),
   );
+  const ignored = upload.data?.ignored_columns ?? [];
 
   if (writing === "own") return <OwnSheet onDone={() => setWriting(undefined)} />;
   if (writing === "typed") return <TypedSheet round={round} onDone={() => setWriting(undefined)} />;
@@ -67,6 +68,11 @@ export function OpenRound({ round }: { round: Round }) {
             </UploadButton>
           )}
         </Group>
+        {ignored.length > 0 && (
+          <Alert color="yellow" p="xs" withCloseButton closeButtonLabel="Close" onClose={upload.reset}>
+            {count(ignored.length, "column")} not read as an assessor's ratings: {ignored.join(", ")}.
+          </Alert>
+        )}
       </Section>
       <Section
         title="Sheets"
