@@ -20,17 +20,21 @@ const KEEP_BACK = 0;
 type Overrides = Record<number, number>;
 
 export function WhatNextSection() {
-  const poas = useSituation("odds")?.sectors.map((sector) => sector.poa.toFixed(3)) ?? [];
+  const poas = useSituation("odds")?.sectors.map(({ name, poa }) => [name, poa.toPrecision(4)]) ?? [];
   const [hours, setHours] = useState(3);
   const [overrides, setOverrides] = useState<Overrides>({});
   const free = useFreeResources();
   const canEdit = useIsCoordinator();
   const query = { hours, override: Object.entries(overrides).map((pair) => pair.join(":")) };
+  const asked = JSON.stringify(query);
   const advice = useTopic(
     "log",
     // The advice rests on the map, which follows the log a moment later.
-    `what-next ${JSON.stringify([query, poas])}`,
-    (path) => send(api.GET("/api/v1/incidents/{incident_id}/what-next", { params: { path, query } })),
+    `what-next ${asked} ${JSON.stringify(poas)}`,
+    async (path) => ({
+      ...(await send(api.GET("/api/v1/incidents/{incident_id}/what-next", { params: { path, query } }))),
+      answersTo: asked,
+    }),
     { placeholderData: keepPreviousData, enabled: poas.length > 0, gcTime: 0 },
   );
   const give = useChange(
@@ -60,7 +64,7 @@ export function WhatNextSection() {
       action={time}
     >
       <Loaded query={advice}>
-        {({ sectors, proposals, pos, best_pos: bestPos }) => (
+        {({ sectors, proposals, pos, best_pos: bestPos, answersTo }) => (
           <>
             <Rows>
               {free.map((resource) => {
@@ -100,7 +104,7 @@ export function WhatNextSection() {
                   <Button
                     px="sm"
                     flex="none"
-                    disabled={proposals.length === 0 || advice.isPlaceholderData}
+                    disabled={proposals.length === 0 || answersTo !== asked}
                     loading={give.isPending}
                     onClick={() => give.mutate(proposals)}
                   >
