@@ -10,19 +10,32 @@ import { type Drone, useAge } from "./age";
 import { useSituation } from "./store";
 
 export function DronesSection() {
-  const drones = useSituation("drones") ?? [];
+  const reporting = useSituation("drones") ?? [];
+  const drones = reporting.filter((each) => each.task_id === null);
+  const teams = reporting.filter((each) => each.task_id !== null);
   return (
-    <Section title="Drones" hint={drones.length === 0 && "No drone has reported a position yet."}>
-      <Rows>
-        {drones.map((drone) => (
-          <DroneRow key={drone.flight_id} drone={drone} />
-        ))}
-      </Rows>
-    </Section>
+    <>
+      <Section title="Drones" hint={drones.length === 0 && "No drone has reported a position yet."}>
+        <Rows>
+          {drones.map((drone) => (
+            <PositionRow key={drone.flight_id} drone={drone} />
+          ))}
+        </Rows>
+      </Section>
+      {teams.length > 0 && (
+        <Section title="Teams sharing their position">
+          <Rows>
+            {teams.map((team) => (
+              <PositionRow key={team.flight_id} drone={team} />
+            ))}
+          </Rows>
+        </Section>
+      )}
+    </>
   );
 }
 
-function DroneRow({ drone }: { drone: Drone }) {
+function PositionRow({ drone }: { drone: Drone }) {
   const { ageS, isOld } = useAge(drone);
   const { name, advice } = drone;
   return (
@@ -31,7 +44,7 @@ function DroneRow({ drone }: { drone: Drone }) {
       detail={
         isOld
           ? "Its position is old. It may be somewhere else by now."
-          : `${distance(drone.height_m)} up. ${advice?.message ?? ""}`
+          : drone.task_id === null && `${distance(drone.height_m)} up. ${advice?.message ?? ""}`
       }
     >
       {isOld ? (
