@@ -13,6 +13,8 @@ interface Props<Version> {
   theirs: ReactNode;
   verb?: string;
   disabled?: boolean;
+  /** For a form that is always on show. Until it is edited it has no buttons, and follows `version`. */
+  untouched?: boolean;
   onDone?: () => void;
   children: ReactNode;
 }
@@ -24,10 +26,12 @@ export function EditForm<Version>({
   theirs,
   verb = "Save",
   disabled,
+  untouched,
   onDone,
   children,
 }: Props<Version>) {
-  const [first] = useState(version);
+  const [first, setFirst] = useState(version);
+  if (untouched && first !== version) setFirst(version);
   const change = useChange(save, { ...inForm, onSuccess: onDone });
   const clash = hasStatus(change.error, 409) && JSON.stringify(version) !== JSON.stringify(first);
   return (
@@ -45,16 +49,18 @@ export function EditForm<Version>({
           </Stack>
         </Alert>
       )}
-      <Group gap="xs" grow>
-        <Button type="submit" loading={change.isPending} disabled={disabled}>
-          {clash ? "Replace with mine" : verb}
-        </Button>
-        {onDone && (
-          <Button variant="default" onClick={onDone}>
-            {clash ? "Keep theirs" : "Cancel"}
+      {!untouched && (
+        <Group gap="xs" grow>
+          <Button type="submit" loading={change.isPending} disabled={disabled}>
+            {clash ? "Replace with mine" : verb}
           </Button>
-        )}
-      </Group>
+          {onDone && (
+            <Button variant="default" onClick={onDone}>
+              {clash ? "Keep theirs" : "Cancel"}
+            </Button>
+          )}
+        </Group>
+      )}
     </Form>
   );
 }
