@@ -5,12 +5,20 @@ import { Link } from "wouter";
 import { api, hasStatus, send } from "@/api/client";
 import { IncidentContext } from "@/incident/context";
 import { watchIncident } from "@/live/socket";
+import { showPlan } from "@/plan/queries";
+import { selectTask } from "@/tasks/queries";
 import { Boundary } from "@/ui/Boundary";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import classes from "./dashboard.module.css";
 import { IncidentMap } from "./IncidentMap";
 import { SidePanel } from "./SidePanel";
+
+/** What is picked out in one incident means nothing in the next. */
+function forgetChoices() {
+  showPlan(undefined);
+  selectTask(null);
+}
 
 export default function Dashboard({ id }: { id: string }) {
   const incident = useQuery({
@@ -20,6 +28,7 @@ export default function Dashboard({ id }: { id: string }) {
   const shutOut = hasStatus(incident.error, 404);
   const isOpen = incident.data !== undefined && !shutOut;
   useEffect(() => (isOpen ? watchIncident(id) : undefined), [id, isOpen]);
+  useEffect(() => forgetChoices, []);
 
   if (!incident.data || shutOut) {
     return (

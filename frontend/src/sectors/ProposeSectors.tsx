@@ -26,7 +26,10 @@ export function ProposeSectors({ isFirst }: { isFirst: boolean }) {
     finished(path, job)
       .then(() => refetch())
       .then(
-        ({ data }) => zoomTo(data?.sectors.map((sector) => sector.geometry) ?? []),
+        ({ data }) => {
+          const stillOpen = location.pathname.startsWith(`/incidents/${path.incident_id}`);
+          if (data && stillOpen) zoomTo(data.sectors.map((sector) => sector.geometry));
+        },
         () => undefined,
       );
     return job;
