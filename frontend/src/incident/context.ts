@@ -1,4 +1,10 @@
-import { useMutation, type UseMutationOptions, useQuery, type UseQueryOptions } from "@tanstack/react-query";
+import {
+  type Query,
+  useMutation,
+  type UseMutationOptions,
+  useQuery,
+  type UseQueryOptions,
+} from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { queryClient, type Schemas } from "@/api/client";
 
@@ -21,6 +27,26 @@ export const useIsCoordinator = () => useIncident().role === "coordinator";
 export const refetch = (incidentId: string, topic?: Topic) =>
   queryClient.invalidateQueries({ queryKey: ["incidents", incidentId, ...(topic ? [topic] : [])] });
 
+/** When the socket last named each topic, by `performance.now()`. */
+const announcedAt = new Map<unknown, number>();
+
+/** Fetches a topic that the socket says has changed. */
+export function refetchAnnounced(incidentId: string, topic: Topic) {
+  announcedAt.set(topic, performance.now());
+  void refetch(incidentId, topic);
+}
+
+/** A working socket announces a change within about this long of the server's answer, before or after. */
+const ANNOUNCED_WITHIN_MS = 200;
+
+/** One's own change must show even if the socket has died unnoticed, so whatever it does not announce is fetched too. */
+function refetchUnannounced(incidentId: string) {
+  const since = performance.now() - ANNOUNCED_WITHIN_MS;
+  const predicate = ({ queryKey: [, , topic] }: Query) => (announcedAt.get(topic) ?? 0) < since;
+  const fetchRest = () => void queryClient.invalidateQueries({ queryKey: ["incidents", incidentId], predicate });
+  setTimeout(fetchRest, ANNOUNCED_WITHIN_MS);
+}
+
 /** Part of the open incident. It is fetched again whenever the socket says that its topic has changed. */
 export function useTopic<T>(
   topic: Topic,
@@ -41,7 +67,7 @@ export function useChange<Input = void, Output = unknown>(
   return useMutation({
     ...options,
     mutationFn: (input: Input) => change({ incident_id: id }, input),
-    // The socket brings the news too, but one's own change should show even while it is down.
-    onSettled: () => void refetch(id),
+    // A refusal may mean that the screen is behind, and a form needs the latest version to show a clash.
+    onSettled: (_, error) => (error ? void refetch(id) : refetchUnannounced(id)),
   });
 }

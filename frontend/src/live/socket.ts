@@ -1,5 +1,5 @@
 import { api, type Schemas, send } from "@/api/client";
-import { refetch } from "@/incident/context";
+import { refetch, refetchAnnounced } from "@/incident/context";
 import { showSituation, useLive } from "./store";
 
 /** The server sends a heartbeat every 5 s. A link that is silent for three of them is dead, though not closed. */
@@ -9,7 +9,7 @@ const RETRY_MS = 2000;
 function receive(incidentId: string, message: Schemas["SocketMessage"]) {
   switch (message.type) {
     case "changed":
-      return void refetch(incidentId, message.topic);
+      return refetchAnnounced(incidentId, message.topic);
     case "situation":
       return showSituation(message.situation);
     case "heartbeat":
