@@ -1,9 +1,10 @@
 import { Button, Progress, Table, Text, UnstyledButton } from "@mantine/core";
 import { IconChecklist } from "@tabler/icons-react";
+import { memo } from "react";
 import type { Schemas } from "@/api/client";
 import { useIsCoordinator } from "@/incident/context";
 import { useReplayed } from "@/replay/store";
-import { WhyDialog } from "@/replay/WhyDialog";
+import { type Explain, useWhyDialog } from "@/replay/WhyDialog";
 import { SearchForm } from "@/searches/SearchForm";
 import { SectorName } from "@/sectors/SectorName";
 import { Dialog } from "@/ui/Dialog";
@@ -19,6 +20,7 @@ export function OddsSection() {
   const odds = useShown("odds");
   const canEdit = useIsCoordinator();
   const isReplay = useReplayed() !== undefined;
+  const { explain, dialog } = useWhyDialog();
   if (!odds?.sectors.length)
     return <Section title={TITLE} hint="Once there are sectors, their probabilities and searches show here." />;
   return (
@@ -29,7 +31,7 @@ export function OddsSection() {
       <Figures>
         <Figure label={<Term name="POS">Cumulative POS</Term>}>{percent(odds.cumulative_pos)}</Figure>
         <Figure label={<Term name="ROW">Rest of the world</Term>}>
-          <Poa sectorId={null} name="the rest of the world" poa={odds.row} />
+          <Poa sectorId={null} name="the rest of the world" poa={odds.row} explain={explain} />
         </Figure>
       </Figures>
       {canEdit && !isReplay && (
@@ -44,7 +46,8 @@ export function OddsSection() {
           {(close) => <SearchForm sectors={odds.sectors} onDone={close} />}
         </Dialog>
       )}
-      <OddsTable sectors={odds.sectors} />
+      <OddsTable sectors={odds.sectors} explain={explain} />
+      {dialog}
       <Text size="xs" c="dimmed">
         Click a POA to see why it is that number. Density is POA per km². POD and POS count every search so far.
       </Text>
@@ -52,29 +55,36 @@ export function OddsSection() {
   );
 }
 
+interface PoaProps {
+  sectorId: number | null;
+  name: string;
+  poa: number;
+  explain: Explain;
+}
+
 /** A POA that opens into the entries that made it, unless it is one from the past. */
-function Poa({ poa, ...ground }: { sectorId: number | null; name: string; poa: number }) {
+function Poa({ sectorId, name, poa, explain }: PoaProps) {
   if (useReplayed()) return percent(poa);
   return (
-    <WhyDialog
-      {...ground}
-      trigger={(open) => (
-        <UnstyledButton
-          fz="inherit"
-          fw="inherit"
-          c="var(--mantine-color-anchor)"
-          td="underline"
-          title="Why this number?"
-          onClick={open}
-        >
-          {percent(poa)}
-        </UnstyledButton>
-      )}
-    />
+    <UnstyledButton
+      fz="inherit"
+      fw="inherit"
+      c="var(--mantine-color-anchor)"
+      td="underline"
+      title="Why this number?"
+      onClick={() => explain(sectorId, name)}
+    >
+      {percent(poa)}
+    </UnstyledButton>
   );
 }
 
-function OddsTable({ sectors }: { sectors: Schemas["SectorOdds"][] }) {
+interface TableProps {
+  sectors: Schemas["SectorOdds"][];
+  explain: Explain;
+}
+
+const OddsTable = memo(function OddsTable({ sectors, explain }: TableProps) {
   const highest = Math.max(...sectors.map((sector) => sector.poa));
   return (
     <Table aria-label="Probabilities now" ta="right">
@@ -95,10 +105,10 @@ function OddsTable({ sectors }: { sectors: Schemas["SectorOdds"][] }) {
             <Table.Tr key={sector.sector_id}>
               <Table.Th scope="row" w="34%">
                 <SectorName id={sector.sector_id} rank={sector.rank} name={sector.name} />
-                <Progress value={(100 * sector.poa) / highest} size={4} mt={2} transitionDuration={400} aria-hidden />
+                <Progress value={(100 * sector.poa) / highest} size={4} mt={2} transitionDuration={0} aria-hidden />
               </Table.Th>
               <Table.Td fw={650}>
-                <Poa sectorId={sector.sector_id} name={sector.name} poa={sector.poa} />
+                <Poa sectorId={sector.sector_id} name={sector.name} poa={sector.poa} explain={explain} />
               </Table.Td>
               <Table.Td>{density(sector.density_per_km2)}</Table.Td>
               <Table.Td>{percent(sector.pod, 0)}</Table.Td>
@@ -108,4 +118,4 @@ function OddsTable({ sectors }: { sectors: Schemas["SectorOdds"][] }) {
       </Table.Tbody>
     </Table>
   );
-}
+});

@@ -1,4 +1,5 @@
 import { Alert, Table, Text } from "@mantine/core";
+import { memo } from "react";
 import type { Schemas } from "@/api/client";
 import { SectorName } from "@/sectors/SectorName";
 import { count, density, percent } from "@/ui/format";
@@ -12,7 +13,13 @@ const opinions = (row: RatedRow) => Object.entries(row.by_assessor).sort(([, a],
 const quote = ([assessor, poa]: [string, number]) => `${percent(poa, 0)} (${assessor})`;
 const extremes = (row: RatedRow) => opinions(row).filter((_, index, all) => index === 0 || index === all.length - 1);
 
-export function RoundResult({ round, result }: { round: Round; result: Schemas["RoundResult"] }) {
+export const RoundResult = memo(function RoundResult({
+  round,
+  result,
+}: {
+  round: Round;
+  result: Schemas["RoundResult"];
+}) {
   const rows = result.rows.toSorted((a, b) => (a.rank ?? Infinity) - (b.rank ?? Infinity));
   const highest = Math.max(...rows.flatMap((row) => Object.values(row.by_assessor)));
   const sheets = round.sheets.filter((sheet) => sheet.submitted).length;
@@ -83,7 +90,7 @@ export function RoundResult({ round, result }: { round: Round; result: Schemas["
       )}
     </Section>
   );
-}
+});
 
 function Spread({ row, highest }: { row: RatedRow; highest: number }) {
   const xs = opinions(row).map(([, poa]) => 4 + (82 * poa) / highest);

@@ -1,28 +1,32 @@
-import { Group, Loader, Table, Text } from "@mantine/core";
+import { Group, Loader, Modal, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useCallback, useState } from "react";
 import { api, type Schemas, send } from "@/api/client";
 import { useIncident } from "@/incident/context";
 import { finished } from "@/jobs/queries";
 import { useEntries } from "@/log/queries";
-import { Dialog } from "@/ui/Dialog";
 import { dateAndTime, percent } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 
-interface Props {
-  /** Null for ROW. */
-  sectorId: number | null;
-  name: string;
-  trigger: (open: () => void) => ReactNode;
-}
+/** Opens a POA into the entries that made it. The id of ROW is null. */
+export type Explain = (sectorId: number | null, name: string) => void;
 
-/** Opens a POA into the entries that made it. */
-export function WhyDialog({ sectorId, name, trigger }: Props) {
-  return (
-    <Dialog title={`Why this number? POA of ${name}`} size="lg" trigger={trigger}>
-      {() => <Steps sectorId={sectorId} />}
-    </Dialog>
+/** One dialog for any number of POAs, and the function that opens it. */
+export function useWhyDialog() {
+  const [asked, setAsked] = useState({ opened: false, sectorId: null as number | null, name: "" });
+  const explain = useCallback<Explain>((sectorId, name) => setAsked({ opened: true, sectorId, name }), []);
+  const dialog = (
+    <Modal
+      title={`Why this number? POA of ${asked.name}`}
+      size="lg"
+      opened={asked.opened}
+      onClose={() => setAsked({ ...asked, opened: false })}
+      closeOnClickOutside={false}
+    >
+      <Steps sectorId={asked.sectorId} />
+    </Modal>
   );
+  return { explain, dialog };
 }
 
 function points(change: number): string {
@@ -33,13 +37,17 @@ function points(change: number): string {
 function Steps({ sectorId }: { sectorId: number | null }) {
   const { id, time_zone: zone } = useIncident();
   const path = { incident_id: id };
+  const entries = useEntries();
   const explanation = useQuery({
-    queryKey: ["explanation", id, useEntries().data?.[0]?.revision],
+    // Unlike the incident's revision, the newest entry stays the same while drones post readings.
+    queryKey: ["explanation", id, entries.data?.[0]?.revision],
     async queryFn() {
       const job = api.POST("/api/v1/incidents/{incident_id}/explanations", { params: { path } });
       const params = await finished(path, send(job));
       return send(api.GET("/api/v1/incidents/{incident_id}/explanations/{job_id}", { params }));
     },
+    enabled: !entries.isFetching,
+    staleTime: Infinity,
     gcTime: 0,
   });
   if (explanation.isPending) {

@@ -7,7 +7,7 @@ import { type IncidentPath, useChange, useIsCoordinator } from "@/incident/conte
 import { useRetract } from "@/log/queries";
 import { zoomTo } from "@/map/store";
 import { startTool } from "@/map/tools/store";
-import { WhyDialog } from "@/replay/WhyDialog";
+import { useWhyDialog } from "@/replay/WhyDialog";
 import { confirm } from "@/ui/confirm";
 import { Dialog } from "@/ui/Dialog";
 import { EditForm } from "@/ui/EditForm";
@@ -37,20 +37,16 @@ export function SectorActions({ sector, others }: { sector: Sector; others: Sect
   const reshape = useChange(save);
   const split = useChange(splitAlong);
   const retract = useRetract();
+  const { explain, dialog } = useWhyDialog();
   const looks = (
     <>
       <SectionButton px="xs" onClick={() => zoomTo([sector.geometry], 17)}>
         Show
       </SectionButton>
-      <WhyDialog
-        sectorId={sector.id}
-        name={sector.name}
-        trigger={(open) => (
-          <SectionButton px="xs" onClick={open}>
-            Why this POA?
-          </SectionButton>
-        )}
-      />
+      <SectionButton px="xs" onClick={() => explain(sector.id, sector.name)}>
+        Why this POA?
+      </SectionButton>
+      {dialog}
     </>
   );
   if (!useIsCoordinator()) return <Group gap={6}>{looks}</Group>;
