@@ -1,7 +1,7 @@
 import type { Geometry } from "geojson";
 import { useIncident } from "@/incident/context";
 import { CursorPosition } from "@/map/CursorPosition";
-import { boundsOf, cornersOf, point } from "@/map/geometry";
+import { cornersOf, point } from "@/map/geometry";
 import { Legend } from "@/map/Legend";
 import { MapButtons } from "@/map/MapButtons";
 import { MapView } from "@/map/MapView";
@@ -25,7 +25,7 @@ export function IncidentMap() {
   const whole = search.length > 0 ? search : files.flatMap((file) => (file.bounds ? cornersOf(file.bounds) : []));
 
   return (
-    <MapView initialBounds={boundsOf(whole)}>
+    <MapView initiallyShown={whole}>
       <BaseMap />
       <MapButtons whole={whole}>
         <LayersMenu />

@@ -1,10 +1,11 @@
 import "maplibre-gl/dist/maplibre-gl.css";
 import { Alert } from "@mantine/core";
+import type { Geometry } from "geojson";
 import { AttributionControl, MapLibreMap, ScaleControl, setWorkerUrl } from "maplibre-gl";
 import workerUrl from "maplibre-gl/dist/maplibre-gl-worker.mjs?worker&url";
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { MapContext } from "./context";
-import type { Bounds } from "./geometry";
+import { type Bounds, boundsOf } from "./geometry";
 import { SLOTS } from "./layers";
 import classes from "./map.module.css";
 import { useMapStore } from "./store";
@@ -52,11 +53,11 @@ function clearOfLegend(map: MapLibreMap) {
   return { top: PADDING_PX, bottom: PADDING_PX, left: PADDING_PX, right };
 }
 
-/** The map. Its children draw on it, and are mounted once it is ready. `initialBounds` is read once. */
-export function MapView({ initialBounds, children }: { initialBounds?: Bounds; children: ReactNode }) {
+/** The map. Its children draw on it, and are mounted once it is ready. `initiallyShown` is read once. */
+export function MapView({ initiallyShown, children }: { initiallyShown: Geometry[]; children: ReactNode }) {
   const [map, setMap] = useState<MapLibreMap | null>(null);
   const [failed, setFailed] = useState(false);
-  const [bounds] = useState(initialBounds ?? WORLD);
+  const [bounds] = useState(() => boundsOf(initiallyShown) ?? WORLD);
 
   const attach = useCallback(
     (container: HTMLDivElement) => {

@@ -1,6 +1,6 @@
 import { Alert, Button, Group, Switch, Text } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { selectSector } from "@/sectors/store";
 import { Form } from "@/ui/Form";
 import { area } from "@/ui/format";
@@ -62,16 +62,8 @@ export function SheetForm({ round: { method, sectors, shares_out_row: grows }, b
         </Alert>
       )}
       <Text size="sm">{instruction}</Text>
-      {sectors.map(({ id, name, area_m2 }) => (
-        <div key={id} onFocus={() => selectSector(id)}>
-          <RatingField
-            name={name}
-            detail={area(area_m2)}
-            scale={scale}
-            value={ratings[id]}
-            onChange={(rating) => setRatings({ [id]: rating })}
-          />
-        </div>
+      {sectors.map((sector) => (
+        <SectorRating key={sector.id} sector={sector} scale={scale} value={ratings[sector.id]} onChange={setRatings} />
       ))}
       <div onFocus={() => selectSector(null)}>
         <RatingField
@@ -110,3 +102,19 @@ export function SheetForm({ round: { method, sectors, shares_out_row: grows }, b
     </Form>
   );
 }
+
+interface SectorProps {
+  sector: Round["sectors"][number];
+  scale: Scale;
+  value: Rating;
+  onChange: (byId: Record<string, Rating>) => void;
+}
+
+/** Memoised, since a sheet of 200 sectors has 1,800 radio buttons. */
+const SectorRating = memo(function SectorRating({ sector: { id, name, area_m2 }, onChange, ...field }: SectorProps) {
+  return (
+    <div onFocus={() => selectSector(id)}>
+      <RatingField name={name} detail={area(area_m2)} onChange={(rating) => onChange({ [id]: rating })} {...field} />
+    </div>
+  );
+});

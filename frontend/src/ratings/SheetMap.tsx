@@ -1,5 +1,4 @@
 import type { Schemas } from "@/api/client";
-import { boundsOf } from "@/map/geometry";
 import { MapView } from "@/map/MapView";
 import { usePalette } from "@/map/palette";
 import { PlaceMarker } from "@/map/PlaceMarker";
@@ -12,7 +11,7 @@ const noCaption = () => "";
 export default function SheetMap({ sheet, token }: { sheet: Schemas["SheetRead"]; token: string }) {
   const { ink } = usePalette();
   return (
-    <MapView initialBounds={boundsOf(sheet.sectors.map((sector) => sector.geometry))}>
+    <MapView initiallyShown={sheet.sectors.map((sector) => sector.geometry)}>
       <LinkBaseMap link="sheet" token={token} fictional={sheet.fictional} />
       <SectorOutlines sectors={sheet.sectors} caption={noCaption} />
       {sheet.last_known_point && (

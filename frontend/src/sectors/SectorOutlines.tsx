@@ -7,11 +7,8 @@ import { useTool } from "@/map/tools/store";
 import { selectSector, useSelectedSector } from "./store";
 
 const outlineStyle: Style = (palette) => ({
-  ground: {
-    slot: "areas",
-    type: "fill",
-    paint: { "fill-color": palette.accent, "fill-opacity": ["case", ["get", "selected"], 0.14, 0] },
-  },
+  // Unseen, but it catches clicks.
+  ground: { slot: "areas", type: "fill", paint: { "fill-opacity": 0 } },
   halo: {
     slot: "areas",
     type: "line",
@@ -21,11 +18,18 @@ const outlineStyle: Style = (palette) => ({
   edge: {
     slot: "areas",
     type: "line",
-    layout: { "line-join": "round", "line-sort-key": ["to-number", ["get", "selected"]] },
-    paint: {
-      "line-color": ["case", ["get", "selected"], palette.accent, palette.sector],
-      "line-width": ["case", ["get", "selected"], 3.5, 1.6],
-    },
+    layout: { "line-join": "round" },
+    paint: { "line-color": palette.sector, "line-width": 1.6 },
+  },
+});
+
+const selectedStyle: Style = (palette) => ({
+  ground: { slot: "areas", type: "fill", paint: { "fill-color": palette.accent, "fill-opacity": 0.14 } },
+  edge: {
+    slot: "areas",
+    type: "line",
+    layout: { "line-join": "round" },
+    paint: { "line-color": palette.accent, "line-width": 3.5 },
   },
 });
 
@@ -60,15 +64,18 @@ interface Props {
 export function SectorOutlines({ sectors, caption }: Props) {
   const map = useMap();
   const selectedId = useSelectedSector((state) => state.id);
-  const outlines = useMemo(
-    () => sectors.map(({ id, geometry }) => feature(geometry, { id, selected: id === selectedId })),
-    [sectors, selectedId],
+  const outlines = useMemo(() => sectors.map(({ id, geometry }) => feature(geometry, { id })), [sectors]);
+  // A source of its own, so that a click sends the map's worker one polygon and not all of them.
+  const selected = useMemo(
+    () => outlines.filter(({ properties }) => properties?.id === selectedId),
+    [outlines, selectedId],
   );
   const labels = useMemo(
     () => sectors.map((sector) => feature(point(sector.label_point), { name: sector.name, caption: caption(sector) })),
     [sectors, caption],
   );
   useFeatures("sectors", outlines, outlineStyle);
+  useFeatures("selected-sector", selected, selectedStyle);
   useFeatures("sector-names", labels, labelStyle);
 
   useEffect(() => {

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
-import { boundsOf, point } from "@/map/geometry";
+import { point } from "@/map/geometry";
 import { MapButtons } from "@/map/MapButtons";
 import { MapView } from "@/map/MapView";
 import { usePalette } from "@/map/palette";
@@ -14,7 +14,7 @@ export default function TaskMap({ page: { task, fictional }, token }: { page: Sc
   const here = useSharing((state) => state.here);
   const [lon, lat] = (task.geometry.type === "LineString" && task.geometry.coordinates[0]) || [];
   return (
-    <MapView initialBounds={boundsOf([task.geometry])}>
+    <MapView initiallyShown={[task.geometry]}>
       <LinkBaseMap link="task" token={token} fictional={fictional} />
       <TaskShapes tasks={useMemo(() => [task], [task])} selectedId={task.id} />
       <MapButtons whole={here ? [task.geometry, point(here)] : [task.geometry]} />
