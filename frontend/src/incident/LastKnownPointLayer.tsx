@@ -1,3 +1,4 @@
+import { keepPreviousData } from "@tanstack/react-query";
 import { api, send } from "@/api/client";
 import { usePalette } from "@/map/palette";
 import { PlaceMarker } from "@/map/PlaceMarker";
@@ -11,9 +12,9 @@ export function LastKnownPointLayer() {
     "log",
     `incident ${asOf}`,
     (path) => send(api.GET("/api/v1/incidents/{incident_id}", { params: { path, query: { as_of: asOf } } })),
-    { enabled: asOf !== undefined },
+    { enabled: asOf !== undefined, placeholderData: keepPreviousData },
   ).data;
-  const lastKnown = (past ?? present).last_known_point;
+  const lastKnown = (asOf === undefined ? present : (past ?? present)).last_known_point;
   const { ink } = usePalette();
   return (
     lastKnown && (
