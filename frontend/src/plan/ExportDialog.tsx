@@ -1,11 +1,12 @@
-import { Alert, Button, Checkbox, Group, List, NativeSelect, Stack, Text } from "@mantine/core";
+import { Alert, Checkbox, Group, List, NativeSelect, Stack, Text } from "@mantine/core";
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { IconDownload } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api, saveFile, type Schemas, send } from "@/api/client";
 import type { operations } from "@/api/schema.gen";
 import { useIncident } from "@/incident/context";
 import { Dialog } from "@/ui/Dialog";
+import { DownloadButton } from "@/ui/DownloadButton";
 import { count } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { NumberField } from "@/ui/NumberField";
@@ -117,10 +118,8 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
     queryKey: ["export", params],
     queryFn: () => send(api.GET("/api/v1/incidents/{incident_id}/plans/{plan_id}/export/preview", { params })),
   });
-  const download = useMutation({
-    mutationFn: () =>
-      saveFile(api.GET("/api/v1/incidents/{incident_id}/plans/{plan_id}/export", { params, parseAs: "blob" })),
-  });
+  const download = () =>
+    saveFile(api.GET("/api/v1/incidents/{incident_id}/plans/{plan_id}/export", { params, parseAs: "blob" }));
   if (preview.error) return <Alert color="red">{preview.error.message}</Alert>;
   return (
     <Loaded query={preview}>
@@ -138,14 +137,9 @@ function Files({ planId, choice }: { planId: string; choice: Choice }) {
               </List>
             </section>
           )}
-          <Button
-            leftSection={<IconDownload size={16} />}
-            disabled={query !== choice}
-            loading={download.isPending}
-            onClick={() => download.mutate()}
-          >
+          <DownloadButton variant="filled" disabled={query !== choice} download={download}>
             Download {files.length === 1 ? files[0] : `${count(files.length, "file")} and the notes, zipped`}
-          </Button>
+          </DownloadButton>
         </>
       )}
     </Loaded>

@@ -1,11 +1,12 @@
-import { Button, NativeSelect, Radio } from "@mantine/core";
+import { Button, Radio } from "@mantine/core";
 import { useState } from "react";
 import { api, send } from "@/api/client";
-import { asOptions, useChoices } from "@/api/install";
+import { useChoices } from "@/api/install";
 import { useChange, useIsCoordinator } from "@/incident/context";
 import { useSectors } from "@/sectors/queries";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/Loaded";
+import { MethodSelect } from "@/ui/MethodSelect";
 import { Section } from "@/ui/Section";
 import { Term } from "@/ui/Term";
 import { OpenRound } from "./OpenRound";
@@ -70,13 +71,11 @@ function NewRound({ isFirst }: { isFirst: boolean }) {
             <Radio value="all" mt="xs" label="Every sector" description={hint} />
           </Radio.Group>
         )}
-        <NativeSelect
+        <MethodSelect
           label="Method"
-          data={asOptions(methods)}
-          description={methods?.find(({ name }) => name === method)?.summary}
-          inputWrapperOrder={["label", "input", "description"]}
+          methods={methods}
           value={method}
-          onChange={(event) => setMethod(event.target.value as Round["method"])}
+          onChange={(name) => setMethod(name as Round["method"])}
         />
         <Button type="submit" variant={isFirst || canGrow ? "filled" : "default"} loading={start.isPending}>
           Open a rating round
