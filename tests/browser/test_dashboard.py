@@ -138,6 +138,26 @@ def test_a_browser_that_reconnects_catches_up(coordinator, open_screen):
     expect(screen.text("The live connection is lost")).to_be_hidden()
 
 
+def test_ones_own_change_shows_while_the_socket_is_silently_dead(coordinator, open_screen):
+    incident, screen, network = Incident(coordinator), open_screen(coordinator), {"up": True}
+
+    def relay(socket):
+        # Heartbeats still pass, so that the page has no reason to poll.
+        socket.connect_to_server().on_message(
+            lambda message: socket.send(message) if network["up"] or '"heartbeat"' in message else None
+        )
+
+    screen.page.route_web_socket("**/socket", relay)
+    screen.visit(incident.id)
+    network["up"] = False
+    for description in ("Blue coat", "Grey coat"):
+        screen.press("Edit the missing person")
+        screen.dialog.get_by_label("Description").fill(description)
+        screen.press("Save")
+        expect(screen.dialog).to_be_hidden()
+        expect(screen.section("Missing person")).to_contain_text(description)
+
+
 def test_an_invited_assessor_on_a_tablet_rates_but_changes_nothing_else(coordinator, open_screen):
     incident, screen = Incident(coordinator), open_screen(viewport=TABLET, has_touch=True)
     name = "<img src=x onerror=alert(1)>"

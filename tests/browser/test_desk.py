@@ -56,9 +56,14 @@ def test_a_team_follows_a_drawn_line_on_a_phone_and_shares_its_position(coordina
     expect(phone.text(re.compile(r"[2-9] positions sent\."))).to_be_visible()
     expect(screen.row("Tasks", "The stream")).to_contain_text("Under way")
     expect(screen.map).to_contain_text("Team 1")
+    screen.go_to("Live")
+    expect(screen.section("Teams sharing their position")).to_contain_text("Team 1")
+    expect(screen.section("Drones")).not_to_contain_text("Team 1")
+    screen.check("desk-team-live")
+    screen.go_to("Tasks")
 
     (task,) = incident.get("/tasks")
-    late = {"revision": task["revision"], "due_at": "2020-01-01T00:00:00Z"}
+    late = {"revision": task["revision"], "due_at": task["assigned_at"]}
     answer(incident.request("PATCH", f"/tasks/{task['id']}", json=late))
     expect(screen.next_step).to_contain_text("Team 1 is overdue")
     screen.check("desk-overdue")
@@ -104,6 +109,84 @@ def test_an_edit_never_replaces_a_colleagues_unseen(coordinator, open_screen):
     screen.press("Save")
     screen.press("Keep theirs")
     assert incident.get("/sectors")["sectors"][0]["name"] == "Theirs"
+
+
+def test_a_draft_of_the_prediction_outlives_a_colleagues_save(coordinator, open_screen):
+    incident = Incident(coordinator)
+    screen = open_screen(coordinator).visit(incident.id)
+    category, terrain = (screen.page.get_by_label(label, exact=True) for label in ("Category", "Terrain"))
+    incident.put("/person", category="child-1-3")
+    expect(category).to_have_value("child-1-3")
+    category.select_option("dementia")
+    screen.press("Update the prediction")
+    expect(screen.button("Cancel")).to_be_hidden()
+    assert incident.get()["person"]["category"] == "dementia", "a change that was seen is no clash"
+
+    category.select_option("child-1-3")
+    incident.put("/person", category="dementia", terrain="urban")
+    expect(terrain).to_have_value("urban")
+    expect(category).to_have_value("child-1-3")
+    screen.press("Update the prediction")
+    expect(screen.section("Prediction").get_by_role("alert")).to_contain_text("dementia, urban")
+    screen.check("desk-prediction-conflict")
+    screen.press("Replace with mine")
+    expect(screen.button("Keep theirs")).to_be_hidden()
+    person = incident.get()["person"]
+    assert (person["category"], person["terrain"]) == ("child-1-3", "urban")
+
+
+def test_a_decimal_is_kept_as_it_is_typed(coordinator, open_screen):
+    incident = Incident(coordinator)
+    screen = open_screen(coordinator).visit(incident.id, "tasks")
+    screen.press("Add a resource")
+    speed, width = screen.dialog.get_by_label("Speed (km/h)"), screen.dialog.get_by_label("Sweep width (m)")
+    expect(width).to_have_value("22")
+    screen.dialog.get_by_label("Type").select_option("dog")
+    expect(width).to_have_value("95")
+    width.fill("1.5")
+    width.press("Backspace")
+    width.press("2")
+    speed.select_text()
+    speed.press_sequentially(".9")
+    screen.press("Add", screen.dialog)
+    expect(screen.dialog).to_be_hidden()
+    (dog,) = incident.get("/resources")
+    assert (dog["sweep_width_m"], 3.6 * dog["speed_m_s"]) == pytest.approx((1.2, 0.9))
+
+
+def test_an_import_of_ratings_names_the_columns_left_out(coordinator, open_screen):
+    incident = Incident(coordinator)
+    incident.draw_row(2)
+    incident.post("/rounds")
+    screen = open_screen(coordinator).visit(incident.id, "ratings")
+    table = b"sector,Guide,Total\nA,6,6\nB,3,3\nROW,1,1\n"
+    screen.upload("Import a table", {"name": "ratings.csv", "mimeType": "text/csv", "buffer": table})
+    expect(screen.section("Round 1 is open").get_by_role("alert")).to_contain_text("Total")
+    screen.check("desk-ignored-columns")
+
+
+def test_what_next_follows_a_renamed_sector(coordinator, open_screen):
+    incident = Incident(coordinator)
+    sector = incident.draw(0, 0, 500, 500, name="Marsh")
+    screen = open_screen(coordinator).visit(incident.id, "tasks")
+    expect(screen.section("What next?")).to_contain_text("Marsh")
+    incident.put(f"/sectors/{sector['id']}", **sector | {"name": "Quarry"})
+    expect(screen.section("What next?")).to_contain_text("Quarry")
+
+
+def test_a_chosen_task_does_not_carry_over_to_another_incident(coordinator, open_screen):
+    first, second = Incident(coordinator), Incident(coordinator)
+    for incident in (first, second):
+        (sector_id,) = incident.draw_row(1)
+        incident.post("/tasks", resource_id=incident.post("/resources", name="Team 1")["id"], sector_id=sector_id)
+    screen = open_screen(coordinator).visit(first.id, "tasks")
+    task = screen.row("Tasks", "Task 1").get_by_role("button").first
+    task.click()
+    expect(task).to_have_attribute("aria-expanded", "true")
+    screen.page.get_by_role("link", name="All incidents").click()
+    screen.page.locator(f"a[href*='{second.id}']").click()
+    screen.go_to("Tasks")
+    expect(task).to_have_attribute("aria-expanded", "false")
 
 
 def test_a_far_position_is_queried_before_it_is_used(coordinator, open_screen):

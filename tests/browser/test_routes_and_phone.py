@@ -64,6 +64,10 @@ def plan_two_drones_round_a_zone(screen, incident):
     expect(screen.section("No-fly zones")).to_contain_text("Zone 1")
 
     screen.fill("Battery lasts (min)", "15")
+    screen.fill("Speed (m/s)", "")
+    screen.press("Add a different drone")
+    expect(screen.page.get_by_label("Speed (m/s)")).to_be_focused()
+    screen.fill("Speed (m/s)", "10")
     screen.press("Add a different drone")
     choose(screen, "Sensor", "Camera: thermal")
     screen.fill("Field of view (°)", "60")
@@ -132,6 +136,8 @@ def assign_and_replan_in_flight(screen, incident):
     (route,) = finished_plan(screen, incident, 3)["routes"]
     assert in_metres(incident, route["line"]).coords[0] == pytest.approx((1200, 300), abs=1)
     assert route["duration_s"] <= 9 * 60
+    screen.press("Plan another")
+    expect(screen.page.get_by_label("Battery left now (min)")).to_have_value("")
 
     screen.press("Remove Zone 1")
     screen.press("Remove", screen.dialog)
@@ -194,6 +200,12 @@ def test_a_point_a_time_and_a_category_give_street_routes(coordinator, open_scre
     screen.check("streets-tablet-night")
     screen.press("Export this route")
     assert routes[1]["turns"][0]["text"] in download(screen).decode()
+
+    for kind in ("vehicle", "foot", "robot"):
+        incident.post("/resources", name=f"The {kind}", type=kind)
+    incident.plan("streets", searchers=[{"profile": profile, "time_limit_min": 10} for profile in ("bike", "ugv")])
+    screen.go_to("Tasks")
+    expect(screen.section("Routes of plan 2").locator("option:checked")).to_have_text(["A new team", "The robot"])
 
 
 def test_a_recorded_log_locates_the_phone(coordinator, open_screen):
