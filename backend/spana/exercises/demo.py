@@ -73,5 +73,5 @@ def ensure_demo(db: Session) -> None:
     description = "Fictional. Left home on foot towards the woods, wearing a red jacket and carrying a phone."
     describe_subject(log, Subject(category="dementia", phone_transmits=0.9), name="", description=description)
     _add_town(log)
-    add_grounds(log, _sector_grounds_m(rng))
+    add_grounds(log, log.state.frame, _sector_grounds_m(rng))
     _rate(log, rng)
