@@ -20,7 +20,7 @@ def _overwrite_old_pages(engine: Engine) -> None:
     """A deleted row stays in the database's files until they are rewritten.
 
     On PostgreSQL, a rewrite locks its table against every incident's readers, and first waits for the longest of them.
-    Workers read the incidents and the log for minutes, so only the table of names and notes is rewritten.
+    Workers hold the incidents and the log for a whole replay, so only the table of names and notes is rewritten.
     """
     sqlite = engine.dialect.name == "sqlite"
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
