@@ -1,7 +1,7 @@
 """`spana train streets`, which needs the `train` extra."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -23,7 +23,6 @@ def streets(
     updates: Annotated[int, Option(min=1, max=1_000_000, help="How long to learn.")] = 14_000,
     batch: Annotated[int, Option(min=8, max=16_384, help="The moves that each update learns from.")] = 128,
     actors: Annotated[int, Option(min=1, max=64, help="Processes that play searches, each on one core.")] = 1,
-    device: Annotated[Literal["cpu", "cuda"], Option(help="Where the network learns.")] = "cpu",
     curve: Annotated[Path | None, Option(help="Draw the learning curve to this PNG.")] = None,
     infomax: Annotated[bool, Option(help="Pre-train the encoder with Deep Graph Infomax.")] = True,
     priorities: Annotated[bool, Option(help="Replay surprising moves more often.")] = True,
@@ -41,13 +40,13 @@ def streets(
         from spana_models.streets.training.loop import Settings, train
         from spana_models.streets.training.network import export
     except ModuleNotFoundError as error:
-        raise InputError(f"Training needs {error.name}. Install Spana with its `train` extra.") from error
+        raise InputError(
+            f"Training needs {error.name}. In Spana's folder, run: .venv/bin/pip install -e '.[train]'"
+        ) from error
     from spana.formats.osm import extract_extent, read_landscape
     from spana.geo.frame import Frame
     from spana_models.streets.training.episodes import generated_towns, populate, validation_searches
 
-    if device == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device. Leave out --device to train on the CPU.")
     torch.set_num_threads(1)
     tell("Preparing the towns")
     places, scores = [], []
@@ -56,7 +55,7 @@ def streets(
         places.append(populate(read_landscape(path, Frame(extent.lat, extent.lon), _EXTRACT_RADIUS_M), seed))
     places += generated_towns(range(towns))
 
-    settings = Settings(updates, batch, actors, device, infomax, priorities, return_steps, checks, seed)
+    settings = Settings(updates, batch, actors, infomax, priorities, return_steps, checks, seed)
     for check, network in train(places, validation_searches(searches), settings):
         scores.append(check)
         export(network, out)

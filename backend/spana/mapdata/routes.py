@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from spana.api.access import CoordinatorWriter, Db, ViewedState
 from spana.api.uploads import LargeUpload
+from spana.formats.media import MEDIA_TYPES
 from spana.jobs.service import JobRead, submit_as
 from spana.log.entries import FileRole, MapFile
 from spana.log.state import IncidentState
@@ -19,7 +20,7 @@ from spana_models.errors import InputError
 
 router = APIRouter(prefix="/incidents/{incident_id}", tags=["Map data"])
 
-GEOJSON = "application/geo+json"
+GEOJSON = MEDIA_TYPES[".geojson"]
 
 
 @router.post("/map-files", status_code=202)

@@ -4,11 +4,10 @@ from fastapi import APIRouter
 
 from spana.api.access import Coordinator, CoordinatorWriter, Db, ViewedState, writer_for
 from spana.api.uploads import SmallUpload
-from spana.formats.areas import read_features
+from spana.formats.areas import read_no_fly_zones
 from spana.log.entries import NoFlyZone
 from spana.log.rules import check_rules
 from spana.server.fields import Area, Model, Name, tidy_name
-from spana_models.errors import InputError
 
 router = APIRouter(prefix="/incidents/{incident_id}/no-fly-zones", tags=["Sectors"])
 
@@ -39,15 +38,8 @@ def draw_zone(log: CoordinatorWriter, zone: ZoneCreate) -> None:
 @router.post("/import", status_code=204)
 def import_zones(upload: SmallUpload, db: Db, member: Coordinator) -> None:
     """A file in which anything cannot be read is refused whole, since a missing zone is a danger."""
-    found = read_features(upload.content, upload.name)
-    for skipped in found.skipped:
-        raise InputError(f"{skipped.name} cannot be read ({skipped.reason}), so no zones were imported.")
-    if not found.areas:
-        raise InputError("The file holds no areas. No-fly zones must be polygons.")
-    if others := [other.name for other in (*found.lines, *found.points)]:
-        named = ", ".join(others[:3]) + (f" and {len(others) - 3:,} more" if others[3:] else "")
-        raise InputError(f"Nothing was imported. Redraw these lines and points as areas, or remove them: {named}.")
+    areas = read_no_fly_zones(upload.content, upload.name)
     log = writer_for(db, member)
-    for area in found.areas:
+    for area in areas:
         log.append(NoFlyZone(name=tidy_name(area.name) or UNNAMED, geometry=area.shape.__geo_interface__))
     check_rules(log.state)

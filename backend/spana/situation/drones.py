@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from spana.geo.drawing import map_degrees, map_geometry, map_place
 from spana.geo.frame import Frame
-from spana.log.entries import NoFlyZone, Sector
+from spana.log.entries import NoFlyZone
 from spana.log.state import IncidentState
 from spana.plans.store import find_plan, find_route
 from spana.situation.flights import Flown
@@ -38,7 +38,7 @@ def no_fly_zones_m(state: IncidentState) -> tuple[shapely.Geometry, ...]:
 
 
 def phone_fix(state: IncidentState, fix: Fix, chance: float) -> PhoneFix:
-    inside = (s.body.name for s in state.all(Sector) if shapely.contains_xy(state.ground_m[s.id], *fix.xy_m))
+    sector = state.sector_at(fix.xy_m)
     return PhoneFix(
         place=map_place(state.frame, fix.xy_m),
         region50=map_geometry(state.frame, fix.region50),
@@ -46,7 +46,7 @@ def phone_fix(state: IncidentState, fix: Fix, chance: float) -> PhoneFix:
         radius_m=fix.radius_m,
         pinned_down=fix.pinned_down,
         chance=chance,
-        sector=next(inside, None),
+        sector=sector.body.name if sector else None,
         loudest=map_place(state.frame, fix.contact.loudest_xy_m),
         loudest_dbm=fix.contact.loudest_dbm,
         last_heard_at=fix.contact.last_time_s,

@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 
 from spana.api.access import Db, LinkedTask
 from spana.api.uploads import download
+from spana.formats.media import MEDIA_TYPES
 from spana.formats.routes import NamedPoint, Route, write_routes
 from spana.geo.drawing import wrapped
 from spana.incidents.service import describe_person
@@ -52,7 +53,7 @@ def download_task_gpx(db: Db, link: LinkedTask) -> Response:
     turns = [NamedPoint(turn.text, *turn.place.lon_lat) for turn in task.turns]
     lines = shapely.get_parts(shape.boundary if task.area_m2 else shape)
     routes = [Route(title, wrapped(line.coords), points=turns) for line in lines]
-    return download(f"task-{task.number}.gpx", "application/gpx+xml", write_routes(routes, "gpx", title=title))
+    return download(f"task-{task.number}.gpx", MEDIA_TYPES[".gpx"], write_routes(routes, "gpx", title=title))
 
 
 @router.post("/positions")

@@ -1883,7 +1883,7 @@ export interface components {
         Advice: {
             /**
              * Mode
-             * @description `follow_route`, `home_in`, `reacquire`, `resume_route` or `return_home`.
+             * @description `follow_route`, `home_in`, `reacquire`, `resume_route`, `return_home` or `hold`.
              */
             mode: string;
             goto: components["schemas"]["Place"];

@@ -138,7 +138,7 @@ def test_no_fly_zones_are_not_imported_without_the_files_lines_and_points(incide
     mast = "Mast", {"type": "Point", "coordinates": [15.63, 58.36]}
     cable = "Cable", {"type": "LineString", "coordinates": [[15.63, 58.36], [15.64, 58.36]]}
     refusal = incident.upload("/no-fly-zones/import", "zones.geojson", collection(airfield, mast, cable))
-    assert "Cable, Mast" in refusal.json()["detail"]
+    assert "Cable" in refusal.json()["detail"]
     answer(incident.upload("/no-fly-zones/import", "zones.geojson", collection(airfield)))
     assert [zone["name"] for zone in incident.get("/no-fly-zones")] == ["Airfield"]
 

@@ -102,7 +102,7 @@ def test_a_trained_network_rates_streets_alike_after_export(tmp_path):
     from spana_models.streets.training.network import export
 
     town = populate(generate_town(0, size_m=1500), 0)
-    settings = Settings(7, 8, 1, "cpu", True, True, 5, checks=2, seed=0, infomax_updates=2, searches=1)
+    settings = Settings(7, 8, 1, True, True, 5, checks=2, seed=0, infomax_updates=2, searches=1)
     (first, _), (last, network) = train([town], [random_search(town, np.random.default_rng(0))], settings)
     export(network, tmp_path / "network.onnx")
     view = first_view()

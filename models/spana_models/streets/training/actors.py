@@ -1,4 +1,4 @@
-"""Processes that play searches with a copy of the network, on the CPU, while the learner learns."""
+"""Processes that play searches with a copy of the network while the learner learns."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor

@@ -27,7 +27,6 @@ class Settings:
     updates: int
     batch: int
     actors: int
-    device: str
     infomax: bool
     priorities: bool
     return_steps: int
@@ -66,9 +65,9 @@ def train(towns: list[Town], validation: list[Field], settings: Settings) -> Ite
 
 def _learn(actors: Executor, validation: list[Field], settings: Settings) -> Iterator[tuple[Check, QNetwork]]:
     torch.manual_seed(settings.seed)
-    rng, network = np.random.default_rng(settings.seed), QNetwork().to(settings.device)
+    rng, network = np.random.default_rng(settings.seed), QNetwork()
     capacity = int(np.clip(settings.updates * settings.batch // settings.reuse, *_STATES_KEPT))
-    replay = Replay(capacity, settings.priority_skew * settings.priorities, settings.device)
+    replay = Replay(capacity, settings.priority_skew * settings.priorities)
 
     def order_searches(exploration: float) -> Future[Experience]:
         seed = int(rng.integers(2**62))

@@ -54,7 +54,7 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(Layer() for _ in range(_LAYERS))
 
     def forward(self, features: Tensor, parent: Tensor) -> Tensor:
-        edges = torch.stack([torch.arange(parent.shape[0], device=parent.device), parent])
+        edges = torch.stack([torch.arange(parent.shape[0]), parent])
         hidden: Tensor = self.embed(features)
         for layer in self.layers:
             hidden = layer(hidden, edges)
@@ -82,8 +82,8 @@ def pretrain(encoder: Encoder, batches: Iterable[Graphs]) -> None:
         _WIDTH,
         encoder,
         summary=lambda hidden, *_: hidden.mean(dim=0).sigmoid(),
-        corruption=lambda features, parent: (features[torch.randperm(len(features), device=parent.device)], parent),
-    ).to(next(encoder.parameters()).device)
+        corruption=lambda features, parent: (features[torch.randperm(len(features))], parent),
+    )
     optimiser = torch.optim.Adam(infomax.parameters(), lr=1e-3)
     for batch in batches:
         optimiser.zero_grad()
@@ -97,7 +97,7 @@ def export(network: QNetwork, path: Path) -> None:
     warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
     rows = {0: torch.export.Dim.DYNAMIC}
     program = torch.onnx.export(
-        deepcopy(network).cpu().eval(),
+        deepcopy(network).eval(),
         (torch.zeros(4, len(FEATURES)), torch.tensor([0, 0, 0, 1])),
         input_names=Graphs._fields,
         dynamic_shapes=(rows, rows),

@@ -51,27 +51,24 @@ def experience(moves: Sequence[Move], steps: int) -> Experience:
 
 
 class Replay:
-    """The latest `capacity` states, kept on the device that learns from them.
+    """The latest `capacity` states.
 
     A state is drawn in proportion to its last error to the power `skew`; with 0, all are equally likely.
     """
 
-    def __init__(self, capacity: int, skew: float, device: str = "cpu") -> None:
+    def __init__(self, capacity: int, skew: float) -> None:
         self._skew, self._added = skew, 0
-        with torch.device(device):
-            self._features = torch.empty((capacity, MOST_ROWS, len(FEATURES)), dtype=torch.float16)
-            self._parent = torch.empty((capacity, MOST_ROWS), dtype=torch.int8)
-            self._rows, self.chosen, self.later = torch.zeros((3, capacity), dtype=torch.int64)
-            self.earned, self.discount = torch.zeros((2, capacity))
-            self._priority, self._highest = torch.zeros(capacity, dtype=torch.float64), torch.ones(())
-            self._row = torch.arange(MOST_ROWS)
+        self._features = torch.empty((capacity, MOST_ROWS, len(FEATURES)), dtype=torch.float16)
+        self._parent = torch.empty((capacity, MOST_ROWS), dtype=torch.int8)
+        self._rows, self.chosen, self.later = torch.zeros((3, capacity), dtype=torch.int64)
+        self.earned, self.discount = torch.zeros((2, capacity))
+        self._priority, self._highest = torch.zeros(capacity, dtype=torch.float64), torch.ones(())
+        self._row = torch.arange(MOST_ROWS)
 
     def add(self, played: Experience) -> None:
         """Overwrite the oldest states. A state's `later` one is younger, so it is never lost first."""
-        features, parent, rows, chosen, earned, discount, later = (
-            torch.as_tensor(each, device=self._row.device) for each in played
-        )
-        states = (self._added + torch.arange(len(rows), device=rows.device)) % len(self._rows)
+        features, parent, rows, chosen, earned, discount, later = map(torch.as_tensor, played)
+        states = (self._added + torch.arange(len(rows))) % len(self._rows)
         state, row = self._places(rows)
         self._features[states[state], row], self._parent[states[state], row] = features, parent.to(torch.int8)
         self._rows[states], self.chosen[states], self.later[states] = rows, chosen, states[later]
@@ -82,7 +79,7 @@ class Replay:
     def draw(self, count: int, correction: float) -> tuple[Tensor, Tensor]:
         """States, and weights that undo the share `correction` of the bias in drawing them."""
         total = self._priority[: self._added].cumsum(0)
-        shares = torch.arange(count, device=total.device) + total.new_empty(count).uniform_()
+        shares = torch.arange(count) + total.new_empty(count).uniform_()
         states = torch.searchsorted(total, shares / count * total[-1]).clamp(max=len(total) - 1)
         weights = self._priority[states] ** -correction
         return states, (weights / weights.mean()).float()
