@@ -30,6 +30,14 @@ def file(name, content):
     return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
 
 
+def as_csv(rows):
+    log = io.StringIO()
+    table = csv.DictWriter(log, rows[0])
+    table.writeheader()
+    table.writerows(rows)
+    return log.getvalue().encode()
+
+
 def choose(screen, label, option):
     screen.page.get_by_label(label, exact=True).select_option(label=option)
 
@@ -208,17 +216,23 @@ def test_a_point_a_time_and_a_category_give_street_routes(coordinator, open_scre
     expect(screen.section("Routes of plan 2").locator("option:checked")).to_have_text(["A new team", "The robot"])
 
 
+def test_the_map_widens_to_a_phone_that_is_out_of_view(coordinator, open_screen):
+    incident = Incident(coordinator)
+    rows = readings_round(np.array([4000, 2000]), time.time() - 600)
+    incident.upload("/signal-logs", "flight.csv", as_csv(rows)).raise_for_status()
+    screen = open_screen(coordinator).visit(incident.id, "live")
+    expect(screen.map.get_by_text("Phone", exact=True)).to_be_in_viewport()
+    screen.check("phone-far")
+
+
 def test_a_recorded_log_locates_the_phone(coordinator, open_screen):
-    incident, phone_m, log = Incident(coordinator), np.array([400, 200]), io.StringIO()
+    incident, phone_m = Incident(coordinator), np.array([400, 200])
     rows = readings_round(phone_m, time.time() - 600)
-    table = csv.DictWriter(log, rows[0])
-    table.writeheader()
-    table.writerows([*rows, rows[0] | {"lat": 0, "lon": 0}])
     screen = open_screen(coordinator).visit(incident.id, "live")
 
     screen.upload("Upload a log", file("notes.csv", b"name,remark\nA,none\n"))
     expect(screen.section("Recorded signals")).to_contain_text("The log was not taken in")
-    screen.upload("Upload a log", file("flight.csv", log.getvalue().encode()))
+    screen.upload("Upload a log", file("flight.csv", as_csv([*rows, rows[0] | {"lat": 0, "lon": 0}])))
     expect(screen.section("Recorded signals")).to_contain_text(f"Took in {len(rows)} rows")
     expect(screen.section("Recorded signals")).to_contain_text("1 row left out")
     expect(screen.section("Phone")).to_contain_text("Pinned down. Send a team.")

@@ -1,5 +1,6 @@
 """Where drones may fly, and the shortest ways round the rest."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -15,6 +16,8 @@ from spana_models.sectors import mend
 MAX_CORNERS = 3000
 _CLEARANCE_M = 0.25
 """Waypoints stand this far inside the open air, so that rounding cannot put a leg across its edge."""
+_ONE_THREAD = threading.Lock()
+"""A prepared geometry builds its index when first used, and GEOS crashes if two threads use it at once."""
 
 
 class Airspace:
@@ -81,8 +84,9 @@ class Airspace:
         """The nearest point in the open air to each point of shape (n, 2)."""
         moved_m = np.array(points_m, dtype=np.float64)
         if self.open_air is not None:
-            outside = ~shapely.contains_xy(self.open_air, *moved_m.T)
-            ways_in = shapely.shortest_line(self._inner, shapely.points(moved_m[outside]))
+            with _ONE_THREAD:
+                outside = ~shapely.contains_xy(self.open_air, *moved_m.T)
+                ways_in = shapely.shortest_line(self._inner, shapely.points(moved_m[outside]))
             moved_m[outside] = shapely.get_coordinates(ways_in)[::2]
         return moved_m
 
@@ -91,9 +95,10 @@ class Airspace:
         if self.open_air is None or len(path_m) < 2:
             return path_m
         path_m = self.nearest(path_m)
-        blocked = np.flatnonzero(~self._clear(path_m[:-1], path_m[1:]))
+        with _ONE_THREAD:
+            blocked = np.flatnonzero(~self._clear(path_m[:-1], path_m[1:]))
+            detours = [self._detour(path_m[leg], path_m[leg + 1]) for leg in blocked]
         parts = np.split(path_m, blocked + 1)
-        detours = [self._detour(path_m[leg], path_m[leg + 1]) for leg in blocked]
         return np.vstack([*(part for pair in zip(parts, detours, strict=False) for part in pair), parts[-1]])
 
 

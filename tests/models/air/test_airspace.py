@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import shapely
@@ -44,3 +46,14 @@ def test_a_zone_that_crosses_itself_keeps_both_halves():
 def test_a_place_inside_a_zone_is_named():
     with pytest.raises(InputError, match="Home is inside a no-fly zone"):
         airspace(shapely.box(-50, -50, 50, 50))
+
+
+def test_threads_that_share_an_airspace_get_the_same_ways():
+    west_m, south_m = 100 * np.mgrid[1:6, -2:3].reshape(2, -1)
+    zones = list(shapely.box(west_m, south_m - 20, west_m + 40, south_m + 20))
+    path_m = np.array([[0.0, 0], [310, 0], [700, 5]])
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(150):
+            space = airspaces_at({"Home": (0, 0)}, zones, 10, (0, -300, 700, 300))["Home"]
+            first, *others = threads.map(space.thread, [path_m] * 4)
+            assert all(np.array_equal(first, other) for other in others)
