@@ -39,7 +39,11 @@ export function PhoneLayer() {
     if (best && !view.contains(best.place) && !useTool.getState().tool)
       zoomTo([best.region95, ...cornersOf(view.toArray().flat())]);
   });
-  useEffect(() => reveal(), [isHeard]);
+  useEffect(() => {
+    // On a first load, the map starts to listen for zooms just after its layers are mounted.
+    const timer = setTimeout(() => reveal());
+    return () => clearTimeout(timer);
+  }, [isHeard]);
 
   if (!phones?.length) return null;
   return (
