@@ -103,7 +103,7 @@ class Screen:
             self.page.get_by_role("radiogroup", name=name, exact=True).get_by_label(str(rating)).check()
 
     def wait_for_map(self):
-        expect(self.map).to_have_attribute("aria-busy", "false")
+        expect(self.map).to_have_attribute("aria-busy", "false", timeout=TIMEOUT_MS)
 
     def pixel(self, east_px, north_px):
         """A place on the screen, given from the middle of the map."""
