@@ -127,7 +127,7 @@ def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[st
         yield f"The sorties cover only {pos / fleet.poa:.1%} of the probability in range. {cause}"
     flying = {each.slot.index: each.slot for each in flights}
     for index, drone in enumerate(fleet.problem.drones):
-        name = drone.name or f"Drone {index + 1}"
+        name = _name(fleet.slots[index])
         if index not in flying:
             yield f"{name} stays on the ground: it has nothing useful in range."
         elif flying[index].height_m < drone.height_m:
@@ -138,5 +138,8 @@ def _warnings(fleet: Fleet, flights: list[Scheduled], pos: float) -> Iterator[st
 def reserve_warnings(first: list[Slot]) -> Iterator[str]:
     for slot in first:
         if slot.home_time_s > slot.budget_s:
-            name = slot.drone.name or f"Drone {slot.index + 1}"
-            yield f"{name} cannot land without using its reserve. Bring it down now."
+            yield f"{_name(slot)} cannot land without using its reserve. Bring it down now."
+
+
+def _name(slot: Slot) -> str:
+    return slot.drone.name or f"Drone {slot.index + 1}"

@@ -127,7 +127,8 @@ def stack_heights(problem: AirProblem) -> tuple[list[float], float]:
 
 
 def _cropped(raster: Raster) -> Raster:
-    return Raster(raster.grid, raster.values.astype(np.float64)).cropped(raster.values != 0)
+    part = raster.cropped(raster.values != 0)
+    return Raster(part.grid, part.values.astype(np.float64))
 
 
 def _in_range(probability: Raster, slots: list[Slot]) -> Raster:

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from spana_models.arrays import Bools, Floats, Ints
+from spana_models.arrays import Floats, Ints
 from spana_models.landscape import StreetNetwork
 from spana_models.streets.problem import Turn
 from spana_models.streets.scoring import Track, points_at
@@ -27,12 +27,13 @@ def turn_list(network: StreetNetwork, track: Track, speed_m_s: float) -> tuple[T
         points_at(track.xy_m, track.along_m, at_m[1:] + k * _HEADING_OVER_M) for k in (-1, 0, 1)
     )
     angle_deg = _angle_deg(here_m - before_m, after_m - here_m)
-    at_fork = (edge[:-1] != edge[1:]) & _is_fork(network, edge[:-1], here_m)
+    junction = _nearest_end(network, edge[:-1], here_m)
+    at_fork = (edge[:-1] != edge[1:]) & (np.bincount(network.ends.ravel())[junction] > 2)
     sharp = at_fork & (np.abs(angle_deg) > _STRAIGHT_DEG)
 
     side = np.full(len(sharp), "", dtype=object)
     for k in np.flatnonzero(at_fork & ~sharp):
-        side[k] = _side_to_keep(network, edge[k + 1], here_m[k], here_m[k] - before_m[k], angle_deg[k])
+        side[k] = _side_to_keep(network, junction[k], edge[k + 1], here_m[k], here_m[k] - before_m[k], angle_deg[k])
 
     legs = [("start", network.names[track.edge[0]], 0.0)]
     for k in np.flatnonzero(turns_back | sharp | (side != "") | (names[:-1] != names[1:])):
@@ -51,17 +52,17 @@ def turn_list(network: StreetNetwork, track: Track, speed_m_s: float) -> tuple[T
     )
 
 
-def _is_fork(network: StreetNetwork, edge: Ints, xy_m: Floats) -> Bools:
-    """Whether three or more streets meet at the end of each edge that is nearest the point."""
+def _nearest_end(network: StreetNetwork, edge: Ints, xy_m: Floats) -> Ints:
+    """The junction at the end of each edge that is nearest the point."""
     ends = network.ends[edge]
     nearest = np.linalg.norm(network.junction_xy_m[ends] - xy_m[:, None], axis=2).argmin(axis=1)
-    return np.asarray(np.bincount(network.ends.ravel())[ends[np.arange(len(edge)), nearest]] > 2)
+    return np.asarray(ends[np.arange(len(edge)), nearest])
 
 
-def _side_to_keep(network: StreetNetwork, taken: int, xy_m: Floats, heading_m: Floats, taken_deg: float) -> str:
+def _side_to_keep(
+    network: StreetNetwork, junction: int, taken: int, xy_m: Floats, heading_m: Floats, taken_deg: float
+) -> str:
     """Nothing, unless another street of the same name, or another unnamed one, also leads nearly straight on."""
-    ends = network.ends[taken]
-    junction = ends[np.linalg.norm(network.junction_xy_m[ends] - xy_m, axis=1).argmin()]
     edge, from_its_end = np.nonzero(network.ends == junction)
     rival = (edge != taken) & (network.names[edge] == network.names[taken])
     along_m = np.where(from_its_end, -_HEADING_OVER_M, _HEADING_OVER_M)[rival]

@@ -121,8 +121,13 @@ class Turn:
         street = self.street or "an unnamed way"
         if self.action == "finish":
             return f"Finish on {street}"
-        openings = {"start": "Start on", "straight": "Continue onto", "turn back": "Turn back along"}
-        openings |= {"keep left": "Keep left onto", "keep right": "Keep right onto"}
+        openings = {
+            "start": "Start on",
+            "straight": "Continue onto",
+            "turn back": "Turn back along",
+            "keep left": "Keep left onto",
+            "keep right": "Keep right onto",
+        }
         opening = openings.get(self.action, f"Turn {self.action} onto")
         return f"{opening} {street} and go {max(5, 5 * round(self.length_m / 5))} m"
 
